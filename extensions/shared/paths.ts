@@ -1,0 +1,14 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { getAgentDir } from "@earendil-works/pi-coding-agent";
+
+/** A path in the folder where Pylon keeps everything it stores. */
+export const storePath = (...parts: string[]): string => join(getAgentDir(), "pylon", ...parts);
+
+/** The nearest folder at or above `cwd` that has a `.git`, or else `cwd`. */
+export function projectRoot(cwd: string): string {
+	for (let folder = cwd; ; folder = dirname(folder)) {
+		if (existsSync(join(folder, ".git"))) return folder;
+		if (folder === dirname(folder)) return cwd;
+	}
+}

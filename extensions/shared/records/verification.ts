@@ -1,0 +1,21 @@
+import { z } from "zod";
+
+/** The outcome of the project's checks on one tree. The newest entry on the branch is the last word. */
+export const VERIFICATION_ENTRY = "pylon.verification";
+
+export const Verification = z.object({
+	version: z.literal(1),
+	/** `stale`: the files changed after the checks ran. `unverified`: they changed and no check has run. */
+	state: z.enum(["passed", "failed", "stale", "unverified", "no-checks"]),
+	tree: z.string().optional(),
+	checks: z.array(
+		z.object({
+			name: z.string(),
+			command: z.string(),
+			passed: z.boolean(),
+			/** The first lines of the failure, short enough for a summary. */
+			failure: z.string().optional(),
+		}),
+	),
+});
+export type Verification = z.infer<typeof Verification>;
