@@ -1,0 +1,37 @@
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { VERSION } from "@earendil-works/pi-coding-agent";
+import type { Host } from "../shared/capability.ts";
+import type { Description, Health } from "../shared/contract/core.ts";
+import { storePath } from "../shared/paths.ts";
+import { messageOf } from "../shared/text.ts";
+
+function modelHealth({ ctx: { model, modelRegistry } }: Host): Health {
+	if (model && modelRegistry.hasConfiguredAuth(model)) return { state: "ok", text: `${model.provider}/${model.id}` };
+	return { state: "failed", text: "No model with credentials is selected", fix: "Use /login, then /model." };
+}
+
+function storeHealth(): Health {
+	let folder = storePath();
+	while (!existsSync(folder)) folder = dirname(folder);
+	try {
+		accessSync(`${folder}/.`, constants.W_OK);
+		return { state: "ok", text: "store writable" };
+	} catch (error) {
+		const fix = "Make it a writable folder, or point PI_CODING_AGENT_DIR at one.";
+		return { state: "failed", text: `Cannot write to ${folder}: ${messageOf(error)}`, fix };
+	}
+}
+
+export const describeCore = (host: Host): Description => ({
+	about: "Health, settings and cost",
+	async health() {
+		const problems = await (await import("./settings-check.ts")).settingsProblems(host);
+		return [
+			{ state: "ok", text: `Pi ${VERSION} · Node ${process.versions.node}` },
+			modelHealth(host),
+			storeHealth(),
+			...problems.map((text): Health => ({ state: "warning", text, fix: "Correct or remove it in that file." })),
+		];
+	},
+});

@@ -1,0 +1,23 @@
+import { existsSync } from "node:fs";
+import { capability } from "../shared/capability.ts";
+import { storePath } from "../shared/paths.ts";
+import { fingerprint, trackSources } from "../shared/settings/settings.ts";
+
+export default capability((host) => {
+	host.command("pylon", "Overview, doctor, settings and changelog", async () =>
+		(await import("./command.ts")).pylonCommand(host),
+	);
+	host.command("tokens", "Cost and tokens by model and by tool", async () =>
+		(await import("./tokens.ts")).tokensCommand(host),
+	);
+	host.bus.answer("describe.core", async () => (await import("./health.ts")).describeCore(host));
+
+	host.pi.on("session_start", async (_event, ctx) => {
+		const welcomed = storePath("welcomed");
+		if (ctx.mode === "tui" && !existsSync(welcomed)) (await import("./welcome.ts")).welcome(ctx.ui, welcomed);
+		if (!fingerprint(trackSources(host)())) return;
+		// Checking every key loads every capability's settings, so a terminal does not wait for it.
+		const checked = import("./settings-check.ts").then(({ warnOfProblems }) => warnOfProblems(host));
+		if (ctx.mode !== "tui") await checked;
+	});
+});
