@@ -4,5 +4,7 @@ declare module "../bus.ts" {
 	interface Questions {
 		/** Whether plan mode is on, in which nothing may be changed. */
 		"plan.readOnly": () => boolean;
+		/** Whether a tool that can change things refuses that by itself in plan mode, and so need not be blocked. */
+		[name: `plan.selfGuarded.${string}`]: () => boolean;
 	}
 }

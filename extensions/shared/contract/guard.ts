@@ -17,7 +17,5 @@ declare module "../bus.ts" {
 		"guard.trust": (purpose: string, signal?: AbortSignal) => { trusted: true } | { trusted: false; reason: string };
 		/** A function that masks secrets, for text that is stored or sent by a route other than a tool result. */
 		"guard.masker": () => (text: string) => string;
-		/** Whether Guard keeps this shell tool read-only in plan mode. If it does not, plan mode blocks the tool. */
-		"guard.readOnlyShell": (toolName: string) => boolean;
 	}
 }
