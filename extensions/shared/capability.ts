@@ -17,7 +17,7 @@ export interface Host {
 }
 
 /** Makes an extension of a capability's wiring. Every extension loads this file at start-up: keep it small. */
-export function capability(wire: (host: Host) => void): ExtensionFactory {
+export function capability(wire: (host: Host) => void | Promise<void>): ExtensionFactory {
 	return async (pi) => {
 		// Under its former name, Pi does not supply this package at all.
 		const { VERSION } = await import("@earendil-works/pi-coding-agent").catch(() => ({ VERSION: "0" }));
@@ -47,7 +47,7 @@ export function capability(wire: (host: Host) => void): ExtensionFactory {
 				});
 			},
 		};
-		wire(host);
+		await wire(host);
 	};
 }
 

@@ -3,7 +3,7 @@ import { parse } from "jsonc-parser";
 import { z } from "zod";
 import { messageOf } from "../text.ts";
 import { type Assignment, FORMAT_VERSION, MAX_BYTES, parseDocument, sameKey } from "./document.ts";
-import { SCOPES, type Scope, type Setting, type SettingsTable, type Sources } from "./settings.ts";
+import { defaultsOf, SCOPES, type Scope, type Setting, type SettingsTable, type Sources } from "./settings.ts";
 
 export interface Resolved {
 	values: Record<string, unknown>;
@@ -50,7 +50,7 @@ function readScope(scope: Scope, sources: Sources): Pick<Assignment, "key" | "va
 
 export function resolveSettings(table: SettingsTable, sources: Sources): Resolved {
 	const definitions = Object.entries(table);
-	const values = Object.fromEntries(definitions.map(([key, definition]) => [key, definition.default]));
+	const values = defaultsOf(table);
 	const resolved: Resolved = { values, origins: {}, problems: [], unknown: [] };
 
 	for (const scope of SCOPES) {

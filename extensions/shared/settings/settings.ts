@@ -41,6 +41,9 @@ export interface Sources {
 
 export const setting = <Value>(definition: Setting<Value>): Setting<Value> => definition;
 
+export const defaultsOf = <Table extends SettingsTable>(table: Table): Values<Table> =>
+	Object.fromEntries(Object.entries(table).map(([key, definition]) => [key, definition.default])) as Values<Table>;
+
 export function trackSources(host: Host): () => Sources {
 	const latestEntry = trackLatest(SESSION_SETTINGS_ENTRY);
 	const user = storePath("settings.json");
@@ -64,8 +67,7 @@ export function fingerprint({ user, project, session }: Sources): string {
 /** Call it once the Pi session has started, and keep the result: `get` then costs two `stat` calls. */
 export function openSettings<Table extends SettingsTable>(host: Host, table: Table): Settings<Table> {
 	const sources = trackSources(host);
-	const defaults = Object.fromEntries(Object.entries(table).map(([key, definition]) => [key, definition.default]));
-	let known = { fingerprint: "", values: defaults };
+	let known: { fingerprint: string; values: unknown } = { fingerprint: "", values: defaultsOf(table) };
 	return {
 		async get() {
 			const now = sources();
