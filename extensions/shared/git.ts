@@ -1,0 +1,117 @@
+import { devNull } from "node:os";
+import { execa } from "execa";
+
+export interface GitOptions {
+	input?: string | Uint8Array;
+	signal?: AbortSignal;
+	/** Exit codes other than 0 that are an answer, such as 1 from `check-ignore`. */
+	accept?: number[];
+	/** A repository that Pylon made. Git then reads none of the user's configuration. */
+	store?: { gitDir: string; workTree?: string; index?: string };
+}
+
+/** Git ran and refused, or with no `exitCode` did not run to its end. */
+export class GitError extends Error {
+	readonly exitCode: number | undefined;
+	constructor(message: string, exitCode: number | undefined) {
+		super(message);
+		this.exitCode = exitCode;
+	}
+}
+
+type Config = [key: string, value: string][];
+
+const INERT: Config = [
+	["core.hooksPath", devNull],
+	["core.fsmonitor", ""],
+	["core.quotePath", "false"],
+	["log.showSignature", "false"],
+	["commit.gpgSign", "false"],
+	["gc.auto", "0"],
+	["maintenance.auto", "false"],
+	["submodule.recurse", "false"],
+	["status.submoduleSummary", "false"],
+	// `git diff` would otherwise lock the index to refresh it, whatever GIT_OPTIONAL_LOCKS says.
+	["diff.autoRefreshIndex", "false"],
+];
+
+// A submodule has filters of its own, so Git must not look at the files inside one.
+const NO_SUBMODULES = "--ignore-submodules=dirty";
+const PLAIN_DIFF = ["--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short", NO_SUBMODULES];
+const FLAGS: Record<string, string[]> = {
+	status: [NO_SUBMODULES],
+	blame: ["--no-textconv"],
+	...Object.fromEntries(["diff", "diff-files", "diff-index", "log", "show"].map((name) => [name, PLAIN_DIFF])),
+};
+
+const NEVER_FILTERS = /^(rev-parse|rev-list|for-each-ref|symbolic-ref|ls-tree|check-ignore|config|merge-base|version)$/;
+const mayFilter = ([command = "", ...rest]: string[]) =>
+	command === "ls-files" ? rest.some((word) => /^(-\w*m|--m|--eol)/.test(word)) : !NEVER_FILTERS.test(command);
+
+/** Git has no switch for filters and named hooks, so each one that the configuration defines is blanked. */
+async function blankedPrograms(cwd: string, signal?: AbortSignal): Promise<Config> {
+	const pattern = String.raw`^(filter\..*\.(clean|smudge|process|required)|merge\..*\.driver|hook\..*\.event)$`;
+	const keys = await git(cwd, ["config", "-z", "--name-only", "--get-regexp", pattern], { signal, accept: [1] });
+	// An empty merge driver would report success.
+	return splitNul(keys).map((key) => [key, key.endsWith(".driver") ? "false" : ""]);
+}
+
+function environment(config: Config, store: GitOptions["store"]): NodeJS.ProcessEnv {
+	// Pi may have been started by a hook or an alias, whose variables point Git at another repository.
+	const inherited = Object.entries(process.env).filter(
+		([name]) => !name.startsWith("GIT_") || /^GIT_(EXEC_PATH|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/.test(name),
+	);
+	const settings = config.map(([, value], index) => [`PYLON_GIT_${index}`, value]);
+	return {
+		...Object.fromEntries([...inherited, ...settings]),
+		GIT_OPTIONAL_LOCKS: "0",
+		// A partial clone fetches what it lacks, through whatever program its configuration names.
+		GIT_ALLOW_PROTOCOL: "",
+		LC_ALL: "C",
+		...(store && {
+			GIT_DIR: store.gitDir,
+			GIT_WORK_TREE: store.workTree,
+			GIT_INDEX_FILE: store.index,
+			GIT_CONFIG_GLOBAL: devNull,
+			GIT_CONFIG_NOSYSTEM: "1",
+		}),
+	};
+}
+
+/**
+ * Runs Git, with `args` starting at the subcommand. It runs none of the repository's hooks, filters, diff programs
+ * or file monitors, reaches no remote, and takes no optional lock. For what is uncommitted, use `status`: with no
+ * refresh of the index, `diff --name-only` also lists files that were only touched.
+ */
+export async function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
+	const { input, signal, accept = [], store } = options;
+	const [command = "", ...rest] = args;
+	const config = store || !mayFilter(args) ? INERT : [...INERT, ...(await blankedPrograms(cwd, signal))];
+	// Unlike `-c`, this takes a key with "=" in it. It needs Git 2.31.
+	const overrides = config.map(([key], index) => `--config-env=${key}=PYLON_GIT_${index}`);
+	const result = await execa("git", [...overrides, command, ...(FLAGS[command] ?? []), ...rest], {
+		cwd,
+		env: environment(config, store),
+		extendEnv: false,
+		...(input === undefined ? { stdin: "ignore" } : { input }),
+		encoding: "buffer",
+		stripFinalNewline: false,
+		maxBuffer: 512 * 1024 * 1024,
+		cancelSignal: signal,
+		reject: false,
+	});
+	signal?.throwIfAborted();
+	const { stdout, stderr, exitCode } = result;
+	if (exitCode === 0 || accept.includes(exitCode ?? -1)) {
+		return Buffer.from(stdout.buffer, stdout.byteOffset, stdout.byteLength);
+	}
+	const cause = new TextDecoder().decode(stderr).trim() || result.originalMessage || result.shortMessage;
+	throw new GitError(`git ${command} failed: ${cause}`, exitCode);
+}
+
+/** Like `gitBytes`, as text without the final line feed. */
+export const git = async (cwd: string, args: string[], options?: GitOptions): Promise<string> =>
+	(await gitBytes(cwd, args, options)).toString().replace(/\n$/, "");
+
+/** The records of output that was asked for with `-z`. */
+export const splitNul = (output: string): string[] => output.split("\0").slice(0, -1);
