@@ -6,6 +6,9 @@ export interface GitOptions {
 	signal?: AbortSignal;
 	/** Exit codes other than 0 that are an answer, such as 1 from `check-ignore`. */
 	accept?: number[];
+	config?: Record<string, string>;
+	/** Takes `cwd` as the top of the repository, and looks no higher if its `.git` is broken. */
+	here?: boolean;
 	/** A repository that Pylon made. Git then reads none of the user's configuration. */
 	store?: { gitDir: string; workTree?: string; index?: string };
 }
@@ -49,14 +52,14 @@ const mayFilter = ([command = "", ...rest]: string[]) =>
 	command === "ls-files" ? rest.some((word) => /^(-\w*m|--m|--eol)/.test(word)) : !NEVER_FILTERS.test(command);
 
 /** Git has no switch for filters and named hooks, so each one that the configuration defines is blanked. */
-async function blankedPrograms(cwd: string, signal?: AbortSignal): Promise<Config> {
+async function blankedPrograms(cwd: string, { signal, here }: GitOptions): Promise<Config> {
 	const pattern = String.raw`^(filter\..*\.(clean|smudge|process|required)|merge\..*\.driver|hook\..*\.event)$`;
-	const keys = await git(cwd, ["config", "-z", "--name-only", "--get-regexp", pattern], { signal, accept: [1] });
+	const keys = await git(cwd, ["config", "-z", "--name-only", "--get-regexp", pattern], { signal, here, accept: [1] });
 	// An empty merge driver would report success.
 	return splitNul(keys).map((key) => [key, key.endsWith(".driver") ? "false" : ""]);
 }
 
-function environment(config: Config, store: GitOptions["store"]): NodeJS.ProcessEnv {
+function environment(config: Config, { store, here }: GitOptions): NodeJS.ProcessEnv {
 	// Pi may have been started by a hook or an alias, whose variables point Git at another repository.
 	const inherited = Object.entries(process.env).filter(
 		([name]) => !name.startsWith("GIT_") || /^GIT_(EXEC_PATH|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/.test(name),
@@ -68,6 +71,7 @@ function environment(config: Config, store: GitOptions["store"]): NodeJS.Process
 		// A partial clone fetches what it lacks, through whatever program its configuration names.
 		GIT_ALLOW_PROTOCOL: "",
 		LC_ALL: "C",
+		...(here && { GIT_DIR: ".git", GIT_WORK_TREE: "." }),
 		...(store && {
 			GIT_DIR: store.gitDir,
 			GIT_WORK_TREE: store.workTree,
@@ -86,12 +90,13 @@ function environment(config: Config, store: GitOptions["store"]): NodeJS.Process
 export async function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
 	const { input, signal, accept = [], store } = options;
 	const [command = "", ...rest] = args;
-	const config = store || !mayFilter(args) ? INERT : [...INERT, ...(await blankedPrograms(cwd, signal))];
+	const blanked = !store && mayFilter(args) ? await blankedPrograms(cwd, options) : [];
+	const config = [...Object.entries(options.config ?? {}), ...INERT, ...blanked];
 	// Unlike `-c`, this takes a key with "=" in it. It needs Git 2.31.
 	const overrides = config.map(([key], index) => `--config-env=${key}=PYLON_GIT_${index}`);
 	const result = await execa("git", [...overrides, command, ...(FLAGS[command] ?? []), ...rest], {
 		cwd,
-		env: environment(config, store),
+		env: environment(config, options),
 		extendEnv: false,
 		...(input === undefined ? { stdin: "ignore" } : { input }),
 		encoding: "buffer",

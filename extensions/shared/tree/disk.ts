@@ -1,0 +1,54 @@
+import { accessSync, constants, lstatSync, type Stats } from "node:fs";
+import { setImmediate as breathe } from "node:timers/promises";
+import { isSecretFile } from "../secret-files.ts";
+import { onDisk, parentsOf } from "./names.ts";
+import type { Skipped } from "./types.ts";
+
+export const LARGEST_FILE = 25 * 1024 * 1024;
+
+export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
+
+/** Looks at paths under one root, never through a link: a path behind one is not there. Folders are looked at once. */
+export function openDisk(root: string): (path: string) => Stats | undefined {
+	const folders = new Map<string, boolean>();
+	function lstat(path: string) {
+		try {
+			return lstatSync(onDisk(root, path), { throwIfNoEntry: false });
+		} catch (error) {
+			if (codeOf(error) === "EACCES") return undefined;
+			throw error;
+		}
+	}
+	function isFolder(path: string) {
+		if (!folders.has(path)) folders.set(path, lstat(path)?.isDirectory() ?? false);
+		return folders.get(path);
+	}
+	return (path) => (parentsOf(path).every(isFolder) ? lstat(path) : undefined);
+}
+
+export function reasonToSkip(
+	root: string,
+	path: string,
+	stats: Stats,
+	tracked: boolean,
+): Skipped["reason"] | undefined {
+	if (stats.isSymbolicLink()) return undefined;
+	if (!tracked && isSecretFile(path)) return "secret";
+	if (stats.size > LARGEST_FILE) return "very large";
+	try {
+		accessSync(onDisk(root, path), constants.R_OK);
+		return undefined;
+	} catch {
+		return "unreadable";
+	}
+}
+
+/** Returns a function to await in a long loop of synchronous work, so that Pi keeps drawing. */
+export function pacer(): () => Promise<void> | undefined {
+	let since = performance.now();
+	return () => {
+		if (performance.now() - since < 10) return undefined;
+		since = performance.now();
+		return breathe();
+	};
+}

@@ -1,0 +1,166 @@
+import { createHash } from "node:crypto";
+import { appendFileSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { type GitOptions, git, gitBytes } from "../git.ts";
+import { storePath } from "../paths.ts";
+import { MODES_FILE, type Modes, modesText, parseModes, sameEntry, toEntry } from "./modes.ts";
+import { decodeRecords } from "./names.ts";
+import type { Change, Entry, LineCount } from "./types.ts";
+
+export const storesFolder = (): string => storePath("trees", "v1");
+
+export const storeFolder = (root: string): string =>
+	join(storesFolder(), `${basename(root).slice(0, 40)}-${createHash("sha1").update(root).digest("hex").slice(0, 12)}`);
+
+export const blobId = (bytes: Uint8Array): string =>
+	createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
+
+// These outrank the project's own attributes, so that bytes are stored as they are.
+const ATTRIBUTES = "* -text -eol -crlf -filter -ident -working-tree-encoding !diff\n";
+const CONFIG = `[core]\n\tcompression = 1\n\tignoreCase = false\n\tprotectNTFS = ${process.platform === "win32"}\n`;
+/** Left out of a folder that is not a repository, where often nobody has written a `.gitignore`. */
+const EXCLUDES = "node_modules/\n.venv/\nvenv/\n__pycache__/\n.*_cache/\n.tox/\n.gradle/\n.hg/\n.svn/\n.DS_Store\n";
+
+const BATCH_BYTES = 16 * 1024 * 1024;
+const WITHOUT_MODES = ["--", `:(top,exclude,literal)${MODES_FILE}`];
+
+export interface RunOptions extends Omit<GitOptions, "store"> {
+	workTree?: string;
+	index?: string;
+}
+
+/** A private Git repository that holds the trees of one project. The user's repository knows nothing of it. */
+export class Store {
+	readonly folder: string;
+	readonly #signal: AbortSignal | undefined;
+	readonly #modes = new Map<string, Modes>();
+
+	constructor(folder: string, signal?: AbortSignal) {
+		this.folder = folder;
+		this.#signal = signal;
+	}
+
+	/** Makes the store if it is not there. It appears whole, even if another Pi makes it too. */
+	async create(): Promise<void> {
+		if (existsSync(this.folder)) return;
+		mkdirSync(dirname(this.folder), { recursive: true, mode: 0o700 });
+		const draft = mkdtempSync(`${this.folder}.`);
+		try {
+			await git(draft, ["init", "-q", "--bare", "--template="], { store: { gitDir: draft } });
+			for (const name of ["info", "indexes", "sessions"]) mkdirSync(join(draft, name));
+			writeFileSync(join(draft, "info/attributes"), ATTRIBUTES);
+			writeFileSync(join(draft, "info/exclude"), EXCLUDES);
+			appendFileSync(join(draft, "config"), CONFIG);
+			renameSync(draft, this.folder);
+		} catch (error) {
+			rmSync(draft, { recursive: true, force: true });
+			if (!existsSync(this.folder)) throw error;
+		}
+	}
+
+	run(args: string[], { workTree, index, signal, ...options }: RunOptions = {}): Promise<Buffer> {
+		const store = { gitDir: this.folder, workTree, index };
+		const signals = [signal, this.#signal].filter((given) => given !== undefined);
+		return gitBytes(workTree ?? this.folder, args, { ...options, store, signal: AbortSignal.any(signals) });
+	}
+
+	async text(args: string[], options?: RunOptions): Promise<string> {
+		return (await this.run(args, options)).toString().replace(/\n$/, "");
+	}
+
+	/** The sizes of those of the objects that are still stored. */
+	async sizes(ids: string[]): Promise<Map<string, number>> {
+		if (ids.length === 0 || !existsSync(this.folder)) return new Map();
+		const lines = await this.text(["cat-file", "--buffer", "--batch-check"], { input: `${ids.join("\n")}\n` });
+		return new Map([...lines.matchAll(/^(\w+) \w+ (\d+)$/gm)].map(([, id = "", size]) => [id, Number(size)]));
+	}
+
+	/** Whether a tree is still stored: old ones are tidied away. */
+	async has(tree: string): Promise<boolean> {
+		return this.#modes.has(tree) || (await this.sizes([tree])).has(tree);
+	}
+
+	/** The bytes of each id, in the order given, read in batches of bounded size. */
+	async *read(ids: string[]): AsyncGenerator<Buffer, undefined> {
+		const sizes = await this.sizes(ids);
+		if (ids.some((id) => !sizes.has(id))) throw new Error("The files are no longer stored.");
+		const sizeAt = (index: number) => sizes.get(ids[index] ?? "") ?? 0;
+		for (let start = 0, end = 0; start < ids.length; start = end) {
+			for (let total = 0; end < ids.length && total < BATCH_BYTES; end++) total += sizeAt(end);
+			const input = `${ids.slice(start, end).join("\n")}\n`;
+			const output = await this.run(["cat-file", "--buffer", "--batch"], { input });
+			for (let index = start, at = 0; index < end; at += sizeAt(index++) + 1) {
+				at = output.indexOf("\n", at) + 1;
+				yield output.subarray(at, at + sizeAt(index));
+			}
+		}
+	}
+
+	write(bytes: string | Uint8Array): Promise<string> {
+		return this.text(["hash-object", "-w", "--stdin"], { input: bytes });
+	}
+
+	/** Saves reading back the permissions of a tree that was just made. */
+	rememberModes(tree: string, modes: Modes): void {
+		this.#modes.set(tree, modes);
+	}
+
+	async modes(tree: string): Promise<Modes> {
+		const modes = this.#modes.get(tree) ?? parseModes(await this.text(["cat-file", "blob", `${tree}:${MODES_FILE}`]));
+		this.rememberModes(tree, modes);
+		return modes;
+	}
+
+	/** Everything in a tree, by path. */
+	async entries(tree: string): Promise<Map<string, Entry>> {
+		const [output, modes] = await Promise.all([this.run(["ls-tree", "-r", "-z", tree]), this.modes(tree)]);
+		const entries = new Map<string, Entry>();
+		for (const record of decodeRecords(output)) {
+			const tab = record.indexOf("\t");
+			const path = record.slice(tab + 1);
+			const entry = toEntry(path, record.slice(0, 6), record.slice(tab - 40, tab), modes);
+			if (entry && path !== MODES_FILE) entries.set(path, entry);
+		}
+		return entries;
+	}
+
+	/** The paths at which two trees differ. */
+	async changes(from: string, to: string): Promise<Change[]> {
+		if (from === to) return [];
+		const [output, older, newer] = await Promise.all([
+			this.run(["diff-tree", "-r", "-z", from, to]),
+			this.modes(from),
+			this.modes(to),
+		]);
+		const records = decodeRecords(output);
+		const changes: Change[] = [];
+		for (let index = 0; index < records.length; index += 2) {
+			const [oldMode = "", newMode = "", oldId = "", newId = ""] = (records[index] ?? "").slice(1).split(" ");
+			const path = records[index + 1] ?? "";
+			if (path === MODES_FILE && modesText(older) !== modesText(newer)) return this.#compareWhole(from, to);
+			changes.push({ path, before: toEntry(path, oldMode, oldId, older), after: toEntry(path, newMode, newId, newer) });
+		}
+		return changes;
+	}
+
+	/** Finds what Git's comparison cannot: files that differ in their permissions alone. */
+	async #compareWhole(from: string, to: string): Promise<Change[]> {
+		const [before, after] = await Promise.all([this.entries(from), this.entries(to)]);
+		const paths = [...before.keys(), ...[...after.keys()].filter((path) => !before.has(path))];
+		const differing = paths.filter((path) => !sameEntry(before.get(path), after.get(path)));
+		return differing.sort().map((path) => ({ path, before: before.get(path), after: after.get(path) }));
+	}
+
+	/** The unified diff between two trees. Skipped files are left out. It is not masked, and not capped. */
+	diff(from: string, to: string): Promise<string> {
+		return this.text(["diff-tree", "-r", "-p", "-M", "--ignore-submodules", from, to, ...WITHOUT_MODES]);
+	}
+
+	async lineCounts(from: string, to: string): Promise<LineCount[]> {
+		const args = ["diff-tree", "-r", "-z", "--numstat", "--ignore-submodules", from, to, ...WITHOUT_MODES];
+		return decodeRecords(await this.run(args)).map((record) => {
+			const [added, removed, ...path] = record.split("\t");
+			return { path: path.join("\t"), added: Number(added) || 0, removed: Number(removed) || 0 };
+		});
+	}
+}

@@ -1,0 +1,73 @@
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, parse, sep } from "node:path";
+import type { Host } from "../capability.ts";
+import { GitError } from "../git.ts";
+import { projectRoot } from "../paths.ts";
+import { messageOf } from "../text.ts";
+import { Capturer } from "./capture.ts";
+import { Keeper } from "./keeper.ts";
+import { Enormous } from "./listing.ts";
+import { Store, storeFolder } from "./store.ts";
+import type { Declined, Snapshot } from "./types.ts";
+
+const holdsHome = (folder: string) =>
+	folder === parse(folder).root ||
+	[homedir(), realpathSync(homedir())].some((home) => `${home}${sep}`.startsWith(`${folder}${sep}`));
+
+/** The project's files, as one Pi session sees them. Get it from `openTree`. */
+export class WorkingTree {
+	readonly root: string;
+	/** Reads and compares the trees that `snapshot` returns. */
+	readonly store: Store;
+	/** Keeps those trees for as long as the Pi session exists. */
+	readonly keeper: Keeper;
+	readonly #capturer: Capturer;
+	#declined: Declined | undefined;
+	#latest: { startedAt: number; result: Promise<Snapshot | Declined> } | undefined;
+
+	constructor(host: Host) {
+		const cwd = realpathSync(host.ctx.cwd);
+		const repository = projectRoot(cwd);
+		// A home folder that is a repository of dotfiles is not the project of every folder inside it.
+		this.root = holdsHome(repository) ? cwd : repository;
+		if (holdsHome(this.root)) this.#declined = { declined: "it is your home folder, or holds it" };
+		this.store = new Store(storeFolder(this.root), host.signal);
+		this.keeper = new Keeper(host, this.store);
+		this.#capturer = new Capturer(this.store, this.root, join(this.store.folder, "index"));
+		host.signal.addEventListener("abort", () => this.#capturer.close());
+	}
+
+	/**
+	 * The files as they are now. A caller that only needs them as of some earlier moment gives that moment's
+	 * `performance.now()`, and shares any capture that began after it.
+	 */
+	snapshot(since = performance.now()): Promise<Snapshot | Declined> {
+		if (this.#latest && this.#latest.startedAt >= since) return this.#latest.result;
+		const capture = () => {
+			next.startedAt = performance.now();
+			return this.#capture();
+		};
+		// While it waits for its turn, it is fresh enough for anyone.
+		const next = { startedAt: Infinity, result: Promise.resolve(this.#latest?.result).then(capture, capture) };
+		this.#latest = next;
+		return next.result;
+	}
+
+	async #capture(): Promise<Snapshot | Declined> {
+		if (this.#declined) return this.#declined;
+		try {
+			const snapshot = await this.#capturer.capture();
+			this.keeper.keep([snapshot.hash]);
+			this.keeper.tidyWhenDue(this.#capturer.storedBytes);
+			return snapshot;
+		} catch (error) {
+			// Git exits with 129 when it does not know an option.
+			const lacksGit =
+				error instanceof GitError && (error.exitCode === 129 || error.message.includes("spawn git ENOENT"));
+			if (!(error instanceof Enormous || lacksGit)) throw error;
+			this.#declined = { declined: lacksGit ? "Git 2.31 or newer is not installed" : messageOf(error) };
+			return this.#declined;
+		}
+	}
+}
