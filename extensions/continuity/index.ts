@@ -1,12 +1,72 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { capability, once } from "../shared/capability.ts";
 import { recordOrigins } from "../shared/summary/origin.ts";
+import type { Planner } from "./plan/planner.ts";
+import { ASK_TOOL, PLAN_TOOL, TODOS_TOOL } from "./plan/tools.ts";
+
+const toolResult = ({ text, summary }: { text: string; summary: string }) => ({
+	content: [{ type: "text" as const, text }],
+	details: { summary },
+});
 
 export default capability((host) => {
-	const settings = once(async () => (await import("./settings.ts")).openContinuitySettings(host));
+	const { pi, bus } = host;
+	// Set once a plan or a todo exists. Until then the handlers have nothing to do, and load nothing.
+	let planner: Planner | undefined;
+	const loadPlanner = once(async () => {
+		planner = (await import("./plan/planner.ts")).createPlanner(host);
+		return planner;
+	});
+	const commands = () => import("./plan/commands.ts");
 
-	recordOrigins(host.pi);
-	host.pi.on("session_before_compact", async (event, ctx) => {
-		const { "continuity.reviewerModel": reviewer } = await (await settings()).get();
-		return (await import("./compaction/compact.ts")).compact(host, event, ctx, reviewer);
+	async function followBranch(_event: unknown, { sessionManager }: ExtensionContext) {
+		const hasPlan = sessionManager
+			.getEntries()
+			.some((entry) => entry.type === "custom" && entry.customType === "pylon.plan");
+		if (hasPlan) await (await loadPlanner()).refresh();
+	}
+	pi.on("session_start", followBranch);
+	pi.on("session_tree", followBranch);
+	pi.on("tool_call", ({ toolName }) => planner?.gate(toolName));
+	pi.on("agent_start", () => planner?.refresh());
+	pi.on("agent_settled", () => planner?.settle());
+	pi.on("model_select", () => planner?.keepModel());
+
+	recordOrigins(pi);
+	pi.on("session_before_compact", async (event, ctx) => {
+		const settings = await (await import("./settings.ts")).openContinuitySettings(host).get();
+		return (await import("./compaction/compact.ts")).compact(host, event, ctx, settings["continuity.reviewerModel"]);
+	});
+
+	bus.answer("plan.readOnly", () => planner?.isReadOnly() ?? false);
+	bus.answer("describe.continuity", async () => (await import("./models.ts")).describeContinuity(host));
+
+	host.command("plan", "Plan a change before making it", async () =>
+		(await commands()).planCommand(host, await loadPlanner()),
+	);
+	host.command("todos", "Show the todos", async () => (await commands()).todosCommand(host, await loadPlanner()));
+	host.command("continuity", "Planner, executor and reviewer models", async () =>
+		(await import("./models.ts")).continuityCommand(host),
+	);
+	pi.registerShortcut("ctrl+alt+p", {
+		description: "Enter or leave plan mode",
+		handler: async () => (await commands()).togglePlanMode(host, await loadPlanner()),
+	});
+
+	pi.registerTool({
+		...TODOS_TOOL,
+		execute: async (_id, { todos }) => toolResult(await (await loadPlanner()).updateTodos(todos)),
+	});
+	pi.registerTool({
+		...ASK_TOOL,
+		execute: async (_id, question, signal) =>
+			toolResult(await (await import("./plan/question.ts")).askQuestion(host, question, signal)),
+	});
+	pi.registerTool({
+		...PLAN_TOOL,
+		async execute(_id, draft, signal) {
+			const verdict = await (await import("./plan/approval.ts")).submitPlan(host, await loadPlanner(), draft, signal);
+			return { ...toolResult(verdict), terminate: verdict.summary === "waiting" || verdict.summary === "cancelled" };
+		},
 	});
 });

@@ -14,6 +14,9 @@ export const PRICES = { input: 5, output: 25, cacheRead: 0.5, cacheWrite: 6.25 }
 /** Pylon with only the named capabilities on, as `pi config` would leave it. */
 export const only = (...names) => ({ source: ROOT, extensions: names.map((name) => `extensions/${name}/index.ts`) });
 
+/** Adds `/do-reload` and `/do-tree ENTRY`, to list in `packages`. */
+export const CONTROLS = join(import.meta.dirname, "controls.ts");
+
 /** An extension file with this source, to list in `packages`. */
 export const extension = (source) => join(writeFiles(scratch("extension"), { "index.ts": source }), "index.ts");
 

@@ -28,6 +28,8 @@ export const PlanState = z.object({
 	/** `planning` and `proposed` are plan mode. */
 	phase: z.enum(["none", "planning", "proposed", "approved", "complete"]),
 	plan: Plan.optional(),
+	/** While replanning, the approved plan that cancelling goes back to. */
+	fallback: Plan.optional(),
 	todos: z.array(Todo),
 	/** The tree when the plan was approved, which a review compares against. */
 	baseTree: z.string().optional(),

@@ -7,6 +7,8 @@ export interface Words {
 	/** What the words were in reply to. Not the user's own text. */
 	about: string;
 	text: string;
+	/** The offered answer that the user took instead of typing one. */
+	picked?: string;
 }
 
 export const recordWords = (pi: ExtensionAPI, words: Words): void =>

@@ -1,0 +1,66 @@
+import type { Host } from "../../shared/capability.ts";
+import { type Plan, planText } from "../../shared/records/plan.ts";
+import { messageOf } from "../../shared/text.ts";
+import { ask } from "../../shared/ui/ask.ts";
+import { report } from "../../shared/ui/show.ts";
+import { checkedPlan, parsePlan } from "./document.ts";
+import type { Planner } from "./planner.ts";
+import { planCard, planView } from "./views.ts";
+
+export interface Verdict {
+	summary: "approved" | "changes wanted" | "cancelled" | "waiting";
+	/** For the model. */
+	text: string;
+}
+
+const WAITING: Verdict = { summary: "waiting", text: "The plan is waiting for the user's decision. Stop here." };
+
+/** A text that does not parse goes back into the editor with the cause, so that no edit is lost. */
+async function edit({ ctx: { ui } }: Host, plan: Plan): Promise<Plan | undefined> {
+	let text = await ui.editor("Edit the plan", planText(plan));
+	while (text !== undefined) {
+		try {
+			return parsePlan(text);
+		} catch (error) {
+			text = await ui.editor(messageOf(error), text);
+		}
+	}
+	return undefined;
+}
+
+/** Shows the waiting plan's card until the user decides or dismisses it. `submitted` is the plan the model has seen. */
+export async function decide(host: Host, planner: Planner, submitted?: Plan, signal?: AbortSignal): Promise<Verdict> {
+	for (;;) {
+		const plan = planner.waitingPlan();
+		const { id, text = "" } = (await ask(host, planCard(plan), signal)) ?? {};
+		if (host.signal.aborted) return WAITING;
+		if (id === "change") return { summary: "changes wanted", text: await planner.requestChanges(text) };
+		if (id === "cancel") return { summary: "cancelled", text: await planner.cancel() };
+		if (id === "edit") {
+			await planner.propose((await edit(host, plan)) ?? plan);
+			continue;
+		}
+		if (id !== "fresh" && id !== "current") {
+			await report(host, planView(planner.state()));
+			return WAITING;
+		}
+		try {
+			await planner.approve(id, submitted && planText(submitted) === planText(plan));
+			return { summary: "approved", text: "Approved." };
+		} catch (error) {
+			await report(host, { title: messageOf(error), tone: "error" });
+			return WAITING;
+		}
+	}
+}
+
+export async function submitPlan(
+	host: Host,
+	planner: Planner,
+	draft: Partial<Plan>,
+	signal?: AbortSignal,
+): Promise<Verdict> {
+	const plan = checkedPlan(draft);
+	await planner.propose(plan);
+	return decide(host, planner, plan, signal);
+}

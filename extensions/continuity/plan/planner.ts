@@ -1,0 +1,110 @@
+import type { Host } from "../../shared/capability.ts";
+import type { Plan, PlanState, Todo } from "../../shared/records/plan.ts";
+import { todosText } from "../../shared/records/plan.ts";
+import { recordWords } from "../../shared/records/words.ts";
+import { currentTree } from "../../shared/tree/open.ts";
+import { report } from "../../shared/ui/show.ts";
+import { startFreshAt } from "./fresh-context.ts";
+import * as say from "./messages.ts";
+import { blockChanges } from "./read-only.ts";
+import { openRoles } from "./roles.ts";
+import { approved, cancelled, isReadOnly, planning, proposed, withoutFinished } from "./state.ts";
+import { openPlanStore } from "./store.ts";
+import { isOpen, progress, updateTodos } from "./todos.ts";
+
+export type Planner = ReturnType<typeof createPlanner>;
+
+/** Moves the plan from phase to phase, and keeps the model, its context and the user told. */
+export function createPlanner(host: Host) {
+	const store = openPlanStore(host);
+	const roles = openRoles(host);
+
+	/** While a run is going the message joins it; otherwise it waits for the next one, unless it starts one. */
+	const tell = (customType: string, content: string, startsRun = false) =>
+		host.pi.sendMessage({ customType, content, display: false }, startsRun ? { triggerTurn: true } : undefined);
+
+	async function enter(next: PlanState) {
+		await store.set(isReadOnly(store.get()) ? next : await roles.cast("planner", next));
+	}
+
+	function waitingPlan(): Plan {
+		const { phase, plan } = store.get();
+		if (phase !== "proposed" || !plan) throw new Error("No plan is waiting for approval. Start one with /plan <goal>.");
+		return plan;
+	}
+
+	return {
+		state: store.get,
+		refresh: store.refresh,
+		tell,
+		waitingPlan,
+		isReadOnly: () => isReadOnly(store.get()),
+		gate: (toolName: string) => (isReadOnly(store.get()) ? blockChanges(host, toolName) : undefined),
+
+		async start(goal: string) {
+			const wasOn = isReadOnly(store.get());
+			await enter(planning(store.get()));
+			if (!wasOn) tell(say.MODE_MESSAGE, say.PLAN_MODE_ON);
+			if (!goal) return report(host, { title: "Plan mode is on: nothing can be changed. Say what to plan." });
+			recordWords(host.pi, { about: "/plan", text: goal });
+			host.pi.sendUserMessage(goal, { deliverAs: "steer" });
+		},
+
+		propose: (plan: Plan) => enter(proposed(store.get(), plan)),
+
+		/** `isSeen` says that the model has this very plan in its context. */
+		async approve(context: "fresh" | "current", isSeen = false) {
+			const state = await roles.cast("executor", approved(store.get(), waitingPlan(), await currentTree(host)));
+			await store.set(state);
+			if (context === "fresh") startFreshAt(host, say.KICKOFF_MESSAGE);
+			tell(say.KICKOFF_MESSAGE, say.kickoff(state, context === "fresh" || !isSeen), true);
+		},
+
+		/** Returns what the model is to be told. */
+		async requestChanges(feedback: string): Promise<string> {
+			waitingPlan();
+			recordWords(host.pi, { about: "asking for changes to the plan", text: feedback });
+			await store.set(planning(store.get()));
+			return say.changesWanted(feedback);
+		},
+
+		/** Returns what the model is to be told. */
+		async cancel(): Promise<string> {
+			const before = store.get();
+			if (before.phase === "none") throw new Error("There is no plan to cancel.");
+			const after = cancelled(before);
+			// Stored first, so that a model which has gone missing cannot keep the user in plan mode.
+			await store.set(after);
+			await store.set(await roles.cast(after.phase === "approved" ? "executor" : undefined, after));
+			await report(host, { title: isReadOnly(before) ? "Plan mode is off." : "The plan and its todos are dropped." });
+			return isReadOnly(before) ? say.PLAN_MODE_OFF : say.PLAN_ABANDONED;
+		},
+
+		async updateTodos(changes: Partial<Todo>[]) {
+			const isNewWork = changes.length > 0 && changes.every(({ text, status }) => text && status !== "done");
+			const state = isNewWork ? withoutFinished(store.get()) : store.get();
+			const todos = updateTodos(state.todos, changes);
+			const phase = state.phase === "complete" && todos.some(isOpen) ? "approved" : state.phase;
+			await store.set({ ...state, phase, todos });
+			// The model has just seen the finished ones, and pays for every line again in each later request.
+			const open = todosText(todos.filter(isOpen));
+			return { text: `${progress(todos)} done.${open && `\n${open}`}`, summary: `${progress(todos)} done` };
+		},
+
+		/** A plan is complete when its todos are closed and the checks do not say otherwise. */
+		async settle() {
+			const state = store.get();
+			if (state.phase !== "approved" || state.todos.some(isOpen)) return store.refresh();
+			const checks = await host.bus.ask("verify.state");
+			if (checks === "failed" || checks === "stale" || checks === "unverified") return store.refresh();
+			await store.set(await roles.cast(undefined, { ...state, phase: "complete" }));
+			await report(host, { title: "Plan complete. /plan review checks it against its criteria.", tone: "success" });
+		},
+
+		/** A model that the user picks stays, whatever was in use before the plan. */
+		async keepModel() {
+			const state = store.get();
+			if (state.formerModel && !roles.isCasting()) await store.set({ ...state, formerModel: undefined });
+		},
+	};
+}

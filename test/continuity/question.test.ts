@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { makeWorld, only } from "../harness/home.ts";
+import { call, requestText } from "../harness/model.ts";
+import { runPi, startPi } from "../harness/rpc.ts";
+
+const packages = [only("continuity")];
+const QUESTION = {
+	question: "Which store?",
+	options: [
+		{ label: "SQLite", tradeoff: "no server" },
+		{ label: "Postgres", tradeoff: "scales" },
+	],
+};
+
+test("a question offers the recommended option first, the trade-offs, and free text", async () => {
+	const pi = await startPi({ packages });
+	pi.reply("Postgres", "Type an answer", "Flat files");
+	expect((await pi.call("pylon_ask", QUESTION)).text).toBe("The user chose: Postgres");
+	expect(pi.dialogs[0].options).toEqual(["SQLite (recommended) — no server", "Postgres — scales", "Type an answer"]);
+	expect((await pi.call("pylon_ask", QUESTION)).text).toBe("The user answered: Flat files");
+	expect((await pi.call("pylon_ask", QUESTION)).text).toContain("dismissed");
+});
+
+test("headless, the model is told to ask in prose", async () => {
+	const world = await makeWorld({ packages });
+	world.script(call("pylon_ask", QUESTION));
+	await runPi(world, "-p", "Add a store.");
+	expect(requestText(world.requests.at(-1))).toContain("Ask the question in prose");
+});
