@@ -171,7 +171,7 @@ test("every text colour of the theme has a contrast of 4.5:1 on every surface", 
 	};
 	const tokens = Object.keys(theme.colors);
 	const surfaces = tokens.filter((token) => token.endsWith("Bg"));
-	const lines = /Bg$|^border|^scrollbar|^thinking(?!Text)|^mdHr|^mdQuoteBorder/;
+	const lines = /Bg$|^border|^scrollbar|^mdHr|^mdQuoteBorder/;
 	const contrasts = tokens
 		.filter((token) => !lines.test(token))
 		.flatMap((token) => surfaces.map((surface) => [token, surface, luminance(token) / luminance(surface)]));

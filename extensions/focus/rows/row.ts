@@ -25,7 +25,7 @@ const MARKS = {
 
 function headline(row: Row, theme: Theme, width: number): string {
 	const [colour, symbol] = MARKS[row.state];
-	const start = ` ${theme.fg(colour, symbol)} ${theme.fg("toolTitle", oneLine(row.name))}`;
+	const start = ` ${theme.fg(colour, symbol)} ${theme.fg("toolTitle", oneLine(row.name).replace(/^pylon_/, ""))}`;
 	const took = row.durationMs && row.durationMs >= 1000 ? formatDuration(row.durationMs) : "";
 	const notes = [row.outcome && noteOf(row.name, row.args, row.outcome, row.state), took].filter(Boolean).join(" · ");
 	const subject = subjectOf(row.args, row.cwd);
