@@ -19,8 +19,8 @@ export interface Host {
 /** Makes an extension of a capability's wiring. Every extension loads this file at start-up: keep it small. */
 export function capability(wire: (host: Host) => void | Promise<void>): ExtensionFactory {
 	return async (pi) => {
-		// Under its former name, Pi does not supply this package at all.
-		const { VERSION } = await import("@earendil-works/pi-coding-agent").catch(() => ({ VERSION: "0" }));
+		// Under its former name Pi does not supply this package, and a checkout's own copy would answer instead.
+		const { VERSION } = "appendUsage" in pi ? await import("@earendil-works/pi-coding-agent") : { VERSION: "0" };
 		if (VERSION.localeCompare(OLDEST_PI, "en", { numeric: true }) < 0) {
 			return (await import("./outdated.ts")).askForUpdate(pi, OLDEST_PI);
 		}
