@@ -1,6 +1,10 @@
 export {};
 
 declare module "../bus.ts" {
+	interface Facts {
+		/** Timeline has written these files, by their paths in the project. */
+		"timeline.restored": { paths: string[] };
+	}
 	interface Questions {
 		/** Takes a checkpoint now, and says whether it did. */
 		"timeline.checkpoint": (reason: string) => boolean;

@@ -7,7 +7,10 @@ export const Verification = z.object({
 	version: z.literal(1),
 	/** `stale`: the files changed after the checks ran. `unverified`: they changed and no check has run. */
 	state: z.enum(["passed", "failed", "stale", "unverified", "no-checks"]),
+	/** The tree that is in this state. When it is `stale`, `checks` are those of an earlier one. */
 	tree: z.string().optional(),
+	/** The tree from which unverified changes are counted. */
+	base: z.string().optional(),
 	checks: z.array(
 		z.object({
 			name: z.string(),

@@ -26,7 +26,7 @@ export interface Snapshot {
 	declined?: undefined;
 }
 
-/** The folder gets no identity in this Pi session. The reason completes "because ...". */
+/** The folder is not one to capture, or the capture failed. The reason completes "because ...". */
 export interface Declined {
 	hash?: undefined;
 	declined: string;

@@ -7,13 +7,17 @@ import { projectRoot } from "../paths.ts";
 import { messageOf } from "../text.ts";
 import { Capturer } from "./capture.ts";
 import { Keeper } from "./keeper.ts";
-import { Enormous } from "./listing.ts";
+import { Enormous, listFolder } from "./listing.ts";
 import { Store, storeFolder } from "./store.ts";
 import type { Declined, Snapshot } from "./types.ts";
 
 const holdsHome = (folder: string) =>
 	folder === parse(folder).root ||
 	[homedir(), realpathSync(homedir())].some((home) => `${home}${sep}`.startsWith(`${folder}${sep}`));
+
+// Git exits with 129 when it does not know an option.
+const lacksGit = (error: unknown) =>
+	error instanceof GitError && (error.exitCode === 129 || error.message.includes("spawn git ENOENT"));
 
 /** The project's files, as one Pi session sees them. Get it from `openTree`. */
 export class WorkingTree {
@@ -40,7 +44,7 @@ export class WorkingTree {
 
 	/**
 	 * The files as they are now. A caller that only needs them as of some earlier moment gives that moment's
-	 * `performance.now()`, and shares any capture that began after it.
+	 * `performance.now()`, and shares any capture that began after it. It never rejects.
 	 */
 	snapshot(since = performance.now()): Promise<Snapshot | Declined> {
 		if (this.#latest && this.#latest.startedAt >= since) return this.#latest.result;
@@ -49,9 +53,19 @@ export class WorkingTree {
 			return this.#capture();
 		};
 		// While it waits for its turn, it is fresh enough for anyone.
-		const next = { startedAt: Infinity, result: Promise.resolve(this.#latest?.result).then(capture, capture) };
+		const next = { startedAt: Infinity, result: Promise.resolve(this.#latest?.result).then(capture) };
 		this.#latest = next;
 		return next.result;
+	}
+
+	/**
+	 * The paths that are tracked or not ignored, each with whether it is tracked. It reads no file, so it need not wait
+	 * for a first capture. A tracked path may be gone from the disk, and a nested repository is one path.
+	 */
+	async list(): Promise<Map<string, boolean>> {
+		if (this.#declined) return new Map();
+		await this.store.create();
+		return listFolder(this.store, this.root);
 	}
 
 	async #capture(): Promise<Snapshot | Declined> {
@@ -62,11 +76,9 @@ export class WorkingTree {
 			this.keeper.tidyWhenDue(this.#capturer.storedBytes);
 			return snapshot;
 		} catch (error) {
-			// Git exits with 129 when it does not know an option.
-			const lacksGit =
-				error instanceof GitError && (error.exitCode === 129 || error.message.includes("spawn git ENOENT"));
-			if (!(error instanceof Enormous || lacksGit)) throw error;
-			this.#declined = { declined: lacksGit ? "Git 2.31 or newer is not installed" : messageOf(error) };
+			// A failure must not block the agent's tools, and the next capture may well work.
+			if (!(error instanceof Enormous || lacksGit(error))) return { declined: messageOf(error) };
+			this.#declined = { declined: lacksGit(error) ? "Git 2.31 or newer is not installed" : messageOf(error) };
 			return this.#declined;
 		}
 	}

@@ -1,0 +1,70 @@
+import { Type } from "typebox";
+import { capability, once } from "../shared/capability.ts";
+import type { Run, Verifier } from "./verifier.ts";
+
+export default capability((host) => {
+	const { pi, bus } = host;
+	let run: Run | undefined;
+	let opened: Verifier | undefined;
+	const verifier = once(async () => {
+		opened = await (await import("./verifier.ts")).Verifier.open(host, () => run);
+		return opened;
+	});
+	const readOnlyTools = once(() => import("../shared/read-only-tools.ts"));
+	const gate = once(() => import("./gate.ts"));
+
+	pi.registerTool({
+		name: "verify",
+		label: "Verify",
+		description: "Run the project's checks (tests, lint, types). Call it after changing code, before you finish.",
+		parameters: Type.Object({
+			scope: Type.Optional(Type.Enum(["changed", "project"], { type: "string" })),
+			checks: Type.Optional(Type.Array(Type.String())),
+		}),
+		// A result is about one tree, so no edit may run beside it.
+		executionMode: "sequential",
+		async execute(_id, { scope, checks }, signal) {
+			const [{ verify }, { toolResult }] = [await import("./verify.ts"), await import("./present.ts")];
+			return toolResult(await verify(await verifier(), { scope, checks, signal }), host.signal);
+		},
+	});
+	host.command("verify", "Run the project's checks", async () =>
+		(await import("./command.ts")).verifyCommand(await verifier()),
+	);
+	bus.answer("verify.state", async () => (await (await verifier()).refresh()).state);
+	bus.answer("describe.verify", async () => (await import("./health.ts")).describeVerify(verifier));
+
+	pi.on("agent_start", () => {
+		run ??= { startedAt: performance.now(), sentBack: [] };
+		run.endedAt = undefined;
+	});
+	pi.on("tool_call", async ({ toolName }) => {
+		if (run && !(await readOnlyTools()).isReadOnlyTool(pi, toolName)) await (await verifier()).beforeChange(run);
+	});
+	pi.on("tool_execution_end", ({ toolName }) => {
+		if (run?.couldChange && toolName !== "verify" && opened?.ledger.showsResult) opened.refreshFooter();
+	});
+	pi.on("agent_end", () => {
+		if (run) run.endedAt = performance.now();
+	});
+	pi.on("agent_before_settle", async (event) => {
+		return run?.couldChange ? (await gate()).gate(await verifier(), run, event) : undefined;
+	});
+	pi.on("agent_settled", async () => {
+		try {
+			if (run && opened) await (await gate()).markEnd(opened, run);
+		} finally {
+			run = undefined;
+		}
+	});
+
+	bus.subscribe("timeline.restored", () => opened?.refreshFooter());
+	pi.on("session_tree", () => opened?.refreshFooter());
+	pi.on("session_start", (_event, ctx) => {
+		const entries = ctx.sessionManager.getEntries();
+		if (!entries.some((entry) => entry.type === "custom" && entry.customType === "pylon.verification")) return;
+		// A resumed session shows its last result, once start-up is over and the files have been looked at.
+		const timer = setTimeout(async () => (await verifier()).refreshFooter(), 1000).unref();
+		host.signal.addEventListener("abort", () => clearTimeout(timer));
+	});
+});

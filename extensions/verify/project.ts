@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Host } from "../shared/capability.ts";
+import { openSettings, type Settings } from "../shared/settings/settings.ts";
+import type { WorkingTree } from "../shared/tree/working-tree.ts";
+import type { Check, ProjectChecks } from "./find/checks.ts";
+import { isProse } from "./prose.ts";
+import { SETTINGS } from "./settings.ts";
+
+export type CheckList = Pick<ProjectChecks, "each" | "whole" | "forPaths">;
+
+/** What Verify asks of the project's files. A tree is `undefined` in a folder that gets no identity. */
+export class Project {
+	readonly tree: WorkingTree;
+	readonly settings: Settings<typeof SETTINGS>;
+	/** Files that the checks themselves write on every run. */
+	readonly outputs = new Set<string>();
+
+	constructor(host: Host, tree: WorkingTree) {
+		this.tree = tree;
+		this.settings = openSettings(host, SETTINGS);
+	}
+
+	async checks(tree: string | undefined): Promise<CheckList> {
+		const { root, store } = this.tree;
+		const own = (await this.settings.get())["verify.checks"];
+		if (own) {
+			const checks = [...new Set(own)].map((command): Check => ({ name: command, command, cwd: root }));
+			return { each: checks, whole: checks, forPaths: () => checks };
+		}
+		const { ProjectChecks } = await import("./find/checks.ts");
+		return new ProjectChecks(root, tree ? (await store.entries(tree)).keys() : []);
+	}
+
+	async declaresChecks(tree: string | undefined): Promise<boolean> {
+		// The root alone mostly settles it, without listing every file.
+		return (await this.checks(undefined)).whole.length > 0 || (await this.checks(tree)).whole.length > 0;
+	}
+
+	/** The files other than prose that differ, or nothing when the older tree is no longer stored. */
+	async changedCode(from: string, to: string): Promise<string[] | undefined> {
+		if (!(await this.tree.store.has(from))) return undefined;
+		return (await this.tree.store.changes(from, to)).map(({ path }) => path).filter((path) => !isProse(path));
+	}
+
+	/** Takes files that changed during two runs in a row. A tracked one is more likely open in the user's editor. */
+	async noteOutputs(paths: string[]): Promise<void> {
+		const listed = await this.tree.list();
+		for (const path of paths) if (!listed.get(path)) this.outputs.add(path);
+	}
+
+	async uncommittedCode(): Promise<string[]> {
+		const { root } = this.tree;
+		if (!existsSync(join(root, ".git"))) return [];
+		const { git, splitNul } = await import("../shared/git.ts");
+		const args = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"];
+		const records = splitNul(await git(root, args, { here: true, accept: [128] }));
+		return records.map((record) => record.slice(3)).filter((path) => !isProse(path));
+	}
+}

@@ -1,0 +1,80 @@
+import { expect, test } from "vitest";
+import { ProjectChecks } from "../../extensions/verify/find/checks.ts";
+import { isProse } from "../../extensions/verify/prose.ts";
+import { scratch, writeFiles } from "../harness/scratch.ts";
+
+const project = (files) => new ProjectChecks(writeFiles(scratch(), files), Object.keys(files));
+const scripts = (table, more) => JSON.stringify({ ...more, scripts: table });
+const npm = (table, more) => ({ "package.json": scripts(table, more) });
+const names = (checks) => checks.map(({ name }) => name);
+
+test.each([
+	[npm({ test: "vitest", lint: "eslint .", build: "tsc", deploy: "x" }), ["npm run lint", "npm run test"]],
+	[{ ...npm({ test: "jest" }), "pnpm-lock.yaml": "" }, ["pnpm run test"]],
+	[{ ...npm({ test: "bun test" }), "bun.lock": "" }, ["bun run test"]],
+	[npm({ typecheck: "tsc" }, { packageManager: "yarn@4.0.0" }), ["yarn run typecheck"]],
+	[npm({ test: 'echo "Error: no test specified" && exit 1', lint: "eslint --fix ." }), []],
+	[npm({ test: "jest --watch", "test:ci": "jest --watchAll=false", tsc: "tsc -w" }), ["npm run test:ci"]],
+	[npm({ test: "jest", lint: "eslint", verify: "npm run lint && npm test" }), ["npm run verify"]],
+	[
+		{ "package.json": `\ufeff${JSON.stringify({ scripts: { test: "a" } }, null, 2).replaceAll("\n", "\r\n")}` },
+		["npm run test"],
+	],
+	[{ "package.json": '{"scripts":{"test":"a"},' }, ["npm run test"]],
+	[{ "package.json": "null" }, []],
+	[{ "deno.jsonc": '// tasks\n{"tasks":{"test":{"command":"deno test"}}}' }, ["deno task test"]],
+	[{ "composer.json": scripts({ test: ["phpunit"] }) }, ["composer run test"]],
+	[
+		{ "pyproject.toml": "[tool.ruff.lint]\n[tool.mypy]\n[tool.pytest.ini_options]", "uv.lock": "" },
+		["uv run --no-sync ruff check --no-fix", "uv run --no-sync mypy .", "uv run --no-sync pytest"],
+	],
+	[{ "pyproject.toml": '[tool.poetry]\npytest = "8"', "tests/test_a.py": "" }, ["poetry run pytest"]],
+	[{ "pytest.ini": "", "tox.ini": "[tox]", ".venv/bin/pytest": "" }, ["./.venv/bin/pytest"]],
+	[{ "tox.ini": "[tox]" }, ["tox"]],
+	[{ "noxfile.py": "" }, ["nox -R"]],
+	[{ "pyproject.toml": "[project]" }, []],
+	[{ "Cargo.toml": "[workspace]", "a/Cargo.toml": "" }, ["cargo test --offline --workspace"]],
+	[{ "go.mod": "" }, ["go vet ./...", "go test ./..."]],
+	[{ "go.mod": "", Makefile: "lint := x\r\ntest: build ## Test\r\n\tgo test\r\n" }, ["make test", "go vet ./..."]],
+	[{ Makefile: "check: lint test\nlint:\n\ta\ntest:\n\tb\n" }, ["make check"]],
+	[{ justfile: "test *args:\n  cargo test\nlint file:\n  x\n" }, ["just test"]],
+	[{ "pom.xml": "", mvnw: "" }, ["./mvnw -B -o test"]],
+	[{ "build.gradle.kts": "", gradlew: "" }, ["./gradlew check --offline --console=plain"]],
+	[{ "My App.sln": "", "t/t.csproj": "xunit" }, ["dotnet test './My App.sln' --no-restore"]],
+	[{ Rakefile: "RSpec::Core::RakeTask.new", Gemfile: "" }, ["bundle exec rake spec"]],
+	[{ "mix.exs": "" }, ["mix test"]],
+	[{ "Package.swift": ".testTarget(" }, ["swift test --skip-update"]],
+	[{ "pubspec.yaml": "", "test/a.dart": "" }, ["dart analyze", "dart test"]],
+	[{ "build.zig": 'b.step("test", "")' }, ["zig build test"]],
+	[{ "build.sbt": "", "a/build.sbt": "" }, ["sbt -batch test"]],
+	[{ "dune-project": "" }, ["dune runtest"]],
+	[{ "a.cabal": "test-suite spec" }, ["cabal test --offline"]],
+	[{ "test/fixtures/a/go.mod": "" }, []],
+])("finds the checks of %j", (files, commands) => {
+	expect(project(files).whole.map(({ command }) => command)).toEqual(commands);
+});
+
+test("in a monorepo, a change selects its packages", () => {
+	const checks = project({
+		...npm({ test: "turbo run test" }),
+		"pnpm-lock.yaml": "",
+		"a/package.json": scripts({ test: "x" }),
+		"b/package.json": scripts({ lint: "x" }),
+		"api/go.mod": "",
+		"api/package.json": scripts({ test: "x" }),
+	});
+	expect(checks.forPaths(["a/src/deep/x.ts"])).toMatchObject([{ name: "a:test", command: "pnpm run test" }]);
+	expect(names(checks.forPaths(["b/x.ts", "a/x.ts"]))).toEqual(["b:lint", "test"]);
+	expect(names(checks.forPaths(["api/x.go"]))).toEqual(["api:node:test", "api:lint", "api:go:test"]);
+	expect(names(checks.whole)).toEqual(["test", "b:lint", "api:lint", "api:go:test"]);
+	expect(names(project({ "a/mix.exs": "", "b/mix.exs": "" }).forPaths(["shared.ex"]))).toEqual(["a:test", "b:test"]);
+	expect(project({ "pom.xml": "<module>", "m/pom.xml": "" }).forPaths(["m/A.java"])[0].command).toBe(
+		"mvn -B -o test -f ../pom.xml -pl m -am",
+	);
+});
+
+test("tells prose from text that programs read", () => {
+	const prose = ["README.md", "docs/a.rst", "LICENSE", "notes.txt", "test/README.md"];
+	const input = ["a.ts", "requirements-dev.txt", "requirements/base.txt", "CMakeLists.txt", "testdata/a.md", "a.mdx"];
+	expect([...prose, ...input].filter(isProse)).toEqual(prose);
+});
