@@ -38,3 +38,9 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 /** The text of a message's content, without its images, thinking and tool calls. */
 export const textOf = (content: string | readonly { type: string; text?: string }[]): string =>
 	typeof content === "string" ? content : content.flatMap((block) => block.text ?? []).join("\n");
+
+/** Equal for two texts that differ only in letter case, spacing or a closing full stop. */
+export const wording = (text: string): string =>
+	oneLine(text)
+		.toLowerCase()
+		.replace(/[.。]$/, "");

@@ -1,4 +1,4 @@
-export {};
+import type { ExtensionFactory } from "@earendil-works/pi-coding-agent";
 
 declare module "../bus.ts" {
 	interface Questions {
@@ -6,5 +6,7 @@ declare module "../bus.ts" {
 		"plan.readOnly": () => boolean;
 		/** Whether a tool that can change things refuses that by itself in plan mode, and so need not be blocked. */
 		[name: `plan.selfGuarded.${string}`]: () => boolean;
+		/** An extension that delivers the notes to a child session. */
+		"memory.forChild": () => ExtensionFactory;
 	}
 }

@@ -17,6 +17,8 @@ export interface Setting<Value = unknown> {
 	/** Takes zod as an argument, so that zod is loaded only when something is set. */
 	schema(zod: typeof z): ZodType<Value>;
 	default: NoInfer<Value>;
+	/** Keeps it from the agent's settings tool. Set it on credentials, programs and commands, and whatever protects the user. */
+	protected?: boolean;
 	/** Whether a value from the project's file, which anyone may have written, can replace the user's. Default: yes. */
 	trustsProject?(value: NoInfer<Value>, usersValue: NoInfer<Value>): boolean;
 }

@@ -1,5 +1,6 @@
 import type { Host } from "../capability.ts";
 import { recordWords } from "../records/words.ts";
+import { messageOf } from "../text.ts";
 import { plainDialog } from "./plain-dialog.ts";
 import type { Card, Dialog, Reply } from "./views.ts";
 
@@ -41,4 +42,20 @@ export async function confirm(
 	if (!reply?.text) return { allowed: false, reason: "The user did not allow it." };
 	recordWords(host.pi, { about: `refusing "${card.title}"`, text: reply.text });
 	return { allowed: false, reason: `The user did not allow it, and said: ${reply.text}` };
+}
+
+/** Opens `text` in Pi's editor. What `parse` refuses goes back in with the cause, so that no edit is lost. */
+export async function editText<Value>(
+	host: Host,
+	title: string,
+	text: string,
+	parse: (edited: string) => Value | Promise<Value>,
+): Promise<Value | undefined> {
+	if (!host.ctx.hasUI) throw new Error("There is no editor to open in this mode.");
+	const edited = await host.ctx.ui.editor(title, text);
+	try {
+		return edited === undefined ? undefined : await parse(edited);
+	} catch (error) {
+		return editText(host, `Not saved: ${messageOf(error)}`, edited ?? text, parse);
+	}
 }
