@@ -21,11 +21,17 @@ export default capability((host) => {
 		}
 	}
 
-	function offerPatches(offered: boolean) {
+	function wantsPatches(modelId?: string): boolean {
+		// Pi applies `defaultTools` before this tool is registered, so the user's choice there is honoured here.
+		const choice = pi.getSettings().defaultTools?.findLast((entry) => entry.replace(/^[+-]/, "") === patchTool.name);
+		if (choice) return !choice.startsWith("-");
 		// Where `edit` is switched off or works elsewhere, as over SSH, a patch would be a way around it.
+		return isTrainedOnPatches(modelId) && !taken.includes("edit") && pi.getActiveTools().includes("edit");
+	}
+
+	function offerPatches(offered: boolean) {
 		const active = pi.getActiveTools();
-		if (taken.includes("edit") || taken.includes(patchTool.name) || !active.includes("edit")) return;
-		if (offered === active.includes(patchTool.name)) return;
+		if (taken.includes(patchTool.name) || offered === active.includes(patchTool.name)) return;
 		pi.setActiveTools(offered ? [...active, patchTool.name] : active.filter((name) => name !== patchTool.name));
 	}
 
@@ -34,11 +40,11 @@ export default capability((host) => {
 			taken = pi.getAllTools().flatMap(({ name, sourceInfo }) => (sourceInfo.source === "builtin" ? [] : name));
 		}
 		await register();
-		if (isTrainedOnPatches(ctx.model?.id)) offerPatches(true);
+		if (wantsPatches(ctx.model?.id)) offerPatches(true);
 	});
 	pi.on("model_select", ({ model, previousModel }) => {
-		const trained = isTrainedOnPatches(model.id);
-		if (trained !== isTrainedOnPatches(previousModel?.id)) offerPatches(trained);
+		const wanted = wantsPatches(model.id);
+		if (wanted !== wantsPatches(previousModel?.id)) offerPatches(wanted);
 	});
 	pi.on("session_tree", register);
 	bus.subscribe("settings.changed", register);

@@ -16,22 +16,11 @@ export const plainPunctuation = (text: string): string =>
 /** What is left of a line when its spacing and typography do not count. */
 export const loosely = (line: string): string => plainPunctuation(line).trim().replace(/\s+/g, " ");
 
-async function eachLine(file: TextFile, visit: (text: string, line: number) => void): Promise<void> {
+export async function eachLine(file: TextFile, visit: (text: string, line: number) => void): Promise<void> {
 	for (let line = 1; line <= file.lineCount; line++) {
 		visit(file.line(line), line);
 		if (line % LINES_PER_SLICE === 0) await setImmediate();
 	}
-}
-
-/** In one pass, the lines on which each of `wanted` stands, keyed and compared by `form`. */
-export async function findLines(
-	file: TextFile,
-	wanted: string[],
-	form: (line: string) => string,
-): Promise<Map<string, number[]>> {
-	const found = new Map(wanted.map((text): [string, number[]] => [form(text), []]));
-	await eachLine(file, (text, line) => found.get(form(text))?.push(line));
-	return found;
 }
 
 /** Lines that were expected at or near line `near`. Some may be unknown. */
@@ -43,7 +32,8 @@ export interface Sought {
 /** For each block, the line at which most of it lines up with the file, if any of it is there. */
 export async function bestStarts(file: TextFile, blocks: Sought[]): Promise<(number | undefined)[]> {
 	const wanted = blocks.flatMap(({ lines }) => lines.filter((text): text is string => Boolean(text?.trim())));
-	const found = await findLines(file, wanted, loosely);
+	const found = new Map(wanted.map((text): [string, number[]] => [loosely(text), []]));
+	await eachLine(file, (text, line) => found.get(loosely(text))?.push(line));
 	return blocks.map(({ lines, near }) => {
 		const votes = new Map<number, number>();
 		for (const [index, text = ""] of lines.entries()) {

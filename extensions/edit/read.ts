@@ -6,6 +6,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import { resolveExistingPath } from "../shared/file-changes.ts";
 import { type FileDetails, tagLine } from "../shared/numbered.ts";
+import { count } from "../shared/text.ts";
 import { isNestedCall } from "./shown.ts";
 import { MAX_FILE_BYTES, TextFile, whyNotText } from "./text-file.ts";
 import { excerpt } from "./view.ts";
@@ -51,6 +52,6 @@ export async function read(
 			: "";
 	return {
 		content: [{ type: "text", text: `${tagLine(tag)}\n${text}${more}` }],
-		details: { view: { path, tag, totalLines, ranges } },
+		details: { summary: count(last - first + 1, "line"), view: { path, tag, totalLines, ranges } },
 	};
 }

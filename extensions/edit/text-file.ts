@@ -23,28 +23,42 @@ export class TextFile {
 	/** A lone CR ends a line only in a file with no LF, as classic Mac OS saved them. */
 	readonly #terminator: number;
 	/** Where each line starts, then where the last one ends. */
-	readonly #offsets: number[];
+	#offsets = new Uint32Array(1024);
+	#lineCount = 0;
 
 	private constructor(bytes: Buffer) {
 		this.bytes = bytes;
 		this.tag = revisionTag(bytes);
 		this.#terminator = !bytes.includes(LF) && bytes.includes(CR) ? CR : LF;
-		this.#offsets = [bytes.subarray(0, 3).equals(UTF8_BOM) ? 3 : 0];
+		this.#offsets[0] = bytes.subarray(0, 3).equals(UTF8_BOM) ? 3 : 0;
 	}
 
 	static async from(bytes: Buffer): Promise<TextFile> {
 		const cause = whyNotText(bytes);
 		if (cause) throw new Error(cause);
 		const file = new TextFile(bytes);
-		for (let offset = file.offset(1); offset < bytes.length; ) {
-			offset = bytes.indexOf(file.#terminator, offset) + 1 || bytes.length;
-			if (file.#offsets.push(offset) % LINES_PER_SLICE === 0) await setImmediate();
-		}
+		while (file.#indexSlice()) await setImmediate();
 		return file;
 	}
 
+	/** Finds the next lines, and says whether more remain. */
+	#indexSlice(): boolean {
+		const { bytes } = this;
+		let offset = this.offset(this.#lineCount + 1);
+		for (let found = 0; found < LINES_PER_SLICE && offset < bytes.length; found++) {
+			offset = bytes.indexOf(this.#terminator, offset) + 1 || bytes.length;
+			if (++this.#lineCount === this.#offsets.length) {
+				const grown = new Uint32Array(2 * this.#lineCount);
+				grown.set(this.#offsets);
+				this.#offsets = grown;
+			}
+			this.#offsets[this.#lineCount] = offset;
+		}
+		return offset < bytes.length;
+	}
+
 	get lineCount(): number {
-		return this.#offsets.length - 1;
+		return this.#lineCount;
 	}
 
 	get lacksFinalNewline(): boolean {
@@ -52,7 +66,7 @@ export class TextFile {
 	}
 
 	offset(line: number): number {
-		return this.#offsets[line - 1] ?? this.bytes.length;
+		return this.#offsets[Math.min(line - 1, this.#lineCount)] ?? 0;
 	}
 
 	ending(line: number): string {

@@ -70,13 +70,17 @@ async function speedFigures(label, lineCount) {
 			if (result.isError) throw new Error(result.text);
 		});
 	const piReadMs = await timed(() => piRead.execute("id", { path: "pis", ...range }));
-	const piEditMs = await timed((at) => piEdit.execute("id", { path: "pis", edits: [{ oldText: line(at), newText: "x" }] }));
+	const piEditMs = await timed((at) =>
+		piEdit.execute("id", { path: "pis", edits: [{ oldText: line(at), newText: "x" }] }),
+	);
 
 	const stalls = monitorEventLoopDelay({ resolution: 1 });
 	stalls.enable();
 	let latest;
 	const readMs = await timed(async () => (latest = await bench.read("ours", range)));
-	const linesMs = await timed(async (at) => (latest = await bench.edit("ours", latest.tag, { start: at, newText: "x" })));
+	const linesMs = await timed(
+		async (at) => (latest = await bench.edit("ours", latest.tag, { start: at, newText: "x" })),
+	);
 	const textMs = await timed((at) => bench.replace("ours", line(at + 20), "x"));
 	const patchMs = await timed((at) => bench.patch("*** Update File: ours", `-${line(at + 40)}`, "+x"));
 	stalls.disable();

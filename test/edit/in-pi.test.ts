@@ -123,6 +123,16 @@ test("apply_patch is a grammar tool for the models trained on it, and only for t
 	expect(toolsOf(pi)).not.toHaveProperty("apply_patch");
 });
 
+test.each([
+	[{ model: { id: "gpt-5" }, piSettings: { defaultModel: "gpt-5" } }, true],
+	[{ model: { id: "gpt-5" }, piSettings: { defaultModel: "gpt-5", defaultTools: ["-apply_patch"] } }, false],
+	[{ piSettings: { defaultTools: ["read", "apply_patch"] } }, true],
+])("with %j, apply_patch is offered: %s", async (options, offered) => {
+	const pi = await start(options);
+	await pi.run("Hello.");
+	expect("apply_patch" in toolsOf(pi)).toBe(offered);
+});
+
 test("tools that the user switched off stay off, and another extension keeps its own", async () => {
 	const other = extension(`export default (pi) => pi.registerTool({ name: "read", label: "read", description: "Theirs",
 		parameters: { type: "object", properties: {} }, execute: async () => ({ content: [{ type: "text", text: "theirs" }] }) })`);

@@ -1,6 +1,7 @@
 import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import { once } from "../../shared/capability.ts";
+import type { Step } from "../commit.ts";
 import { readTarget } from "../text-file.ts";
 
 const MAX_LINK_HOPS = 40;
@@ -10,6 +11,8 @@ interface FileEntry {
 	kind: "file";
 	size: number;
 	bytes(): Promise<Buffer>;
+	/** The one write that serves every section for this file. */
+	write?: Step & { kind: "write" };
 }
 
 export type Entry = FileEntry | { kind: "link"; target: string; moved?: true } | { kind: "folder"; planned?: true };

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { once } from "../../shared/capability.ts";
 import type { Splice } from "../../shared/numbered.ts";
-import { findLines, loosely, nearestLines } from "../locate.ts";
+import { eachLine, loosely, nearestLines } from "../locate.ts";
 import { narrow } from "../splice.ts";
 import { LINES_PER_SLICE, type TextFile } from "../text-file.ts";
 import { excerpt } from "../view.ts";
@@ -12,28 +12,38 @@ const FORMS = [(line: string) => line, (line: string) => line.trimEnd(), (line: 
 
 const oldLines = (rows: Hunk["rows"]) => rows.flatMap(({ sign, text }) => (sign === "+" ? [] : text));
 
+/**
+ * The file as a string with two characters for each line, equal where `form` makes wanted lines equal, so that a run
+ * of lines is found by one string search. Only a second character has its top bit set, which keeps matches aligned.
+ */
+async function spellLines(file: TextFile, wanted: string[], form: (line: string) => string) {
+	const ids = new Map(wanted.map((text, index) => [form(text), index + 1]));
+	const put = (codes: Buffer, text: string, index: number) => {
+		const id = ids.get(form(text)) ?? 0;
+		codes.writeUInt16LE(id & 0x7fff, 4 * index);
+		codes.writeUInt16LE((id >> 15) | 0x8000, 4 * index + 2);
+	};
+	const fileCodes = Buffer.alloc(4 * file.lineCount);
+	await eachLine(file, (text, line) => put(fileCodes, text, line - 1));
+	const spell = (lines: string[]) => {
+		const codes = Buffer.alloc(4 * lines.length);
+		for (const [index, text] of lines.entries()) put(codes, text, index);
+		return codes.toString("utf16le");
+	};
+	return { spelled: fileCodes.toString("utf16le"), spell };
+}
+
 /** Finds the first place, from a line on, where lines of these hunks stand. A looser form costs one more pass. */
 function seeker(file: TextFile, hunks: Hunk[]) {
 	const wanted = hunks.flatMap(({ anchors, rows }) => [...anchors, ...oldLines(rows)]);
-	const indexes = FORMS.map((form) => ({ form, index: once(() => findLines(file, wanted, form)) }));
-	let compared = 0;
+	const spellings = FORMS.map((form) => once(() => spellLines(file, wanted, form)));
 	return async (lines: string[], from: number, atEnd = false): Promise<number | undefined> => {
-		const lastStart = file.lineCount - lines.length + 1;
-		for (const { form, index } of indexes) {
-			const found = await index();
-			const sought = lines.map(form);
-			// Only the places of the rarest line need trying.
-			const rarest = sought
-				.map((text, offset) => ({ offset, places: found.get(text) ?? [] }))
-				.reduce((best, next) => (next.places.length < best.places.length ? next : best));
-			for (const place of rarest.places) {
-				const start = place - rarest.offset;
-				if (start < from || start > lastStart || (atEnd && start < lastStart)) continue;
-				const differs = sought.findIndex((text, offset) => form(file.line(start + offset)) !== text);
-				if (differs === -1) return start;
-				compared += differs + 1;
-				if (compared > LINES_PER_SLICE) compared = await setImmediate(0);
-			}
+		const first = atEnd ? Math.max(from, file.lineCount - lines.length + 1) : from;
+		for (const spelling of spellings) {
+			const { spelled, spell } = await spelling();
+			const index = spelled.indexOf(spell(lines), 2 * (first - 1));
+			if (index !== -1) return index / 2 + 1;
+			await setImmediate();
 		}
 		return undefined;
 	};

@@ -68,11 +68,17 @@ async function planUpdate(draft: Draft, path: string, { hunks }: FilePatch): Pro
 	const splices = await spliceHunks(file, hunks);
 	const after = applySplices(file, splices);
 	Object.assign(entry, fileWith(after));
+	const steps: Step[] = [];
+	if (entry.write) entry.write.after = after;
+	else if (splices.length) {
+		entry.write = { kind: "write", path: place, before: file.bytes, after };
+		steps.push(entry.write);
+	}
 	return {
 		note: encodingNote(file, splices),
 		diff: displayDiff(file, splices),
 		revision: { path, before: file.tag, after: revisionTag(after), splices },
-		steps: splices.length ? [{ kind: "write", path: place, before: file.bytes, after }] : [],
+		steps,
 	};
 }
 
