@@ -1,0 +1,160 @@
+// Which paths a call reads, writes and deletes.
+import { basename, resolve } from "node:path";
+import { entryAt } from "../paths/place.ts";
+import type { Access } from "../paths/rules.ts";
+import { type Call, INERT, isFlag, isRehearsal, names, type Options, options, READERS } from "./call.ts";
+
+type Effect = (flags: Options, call: Call) => Access[];
+
+const each = (kind: Access["kind"], paths: (string | undefined)[]): Access[] =>
+	paths.flatMap((path) => (path && path !== "-" ? { kind, path } : []));
+
+export const isRemotePath = (path: string): boolean => /^(?:[\w.\ue000-]+@)?[\w.\ue000-]{2,}:/.test(path);
+
+/** The files that land at the destination of a copy, a move or a link. */
+function destinations(flags: Options, { cwd }: Call): { sources: string[]; targets: string[] } {
+	const [folder] = flags.values("-t --target-directory");
+	const sources = folder ? flags.operands : flags.operands.slice(0, -1);
+	const target = folder ?? (sources.length ? flags.operands.at(-1) : undefined);
+	if (!target || isRemotePath(target)) return { sources, targets: [] };
+	const isFolder = folder || target.endsWith("/") || entryAt(resolve(cwd, target)) === "folder";
+	return { sources, targets: isFolder ? sources.map((source) => `${target}/${basename(source)}`) : [target] };
+}
+
+const copies: Effect = (flags, call) => {
+	const { sources, targets } = destinations(flags, call);
+	return [...each("scan", sources), ...each("write", targets)];
+};
+
+const editsInPlace =
+	(scriptFlags: string): Effect =>
+	(flags) => {
+		// BSD's `sed -i ''` has an empty operand before the script.
+		const files = flags.operands.filter(Boolean).slice(flags.has(scriptFlags) ? 0 : 1);
+		return flags.has("-i --in-place --inplace") ? each("write", files) : [];
+	};
+
+const writesOperands: Effect = (flags) => each("write", flags.operands);
+const writesValues =
+	(valued: string): Effect =>
+	(flags) =>
+		each("write", flags.values(valued));
+
+export const RSYNC_FLAGS = "-e --rsh --exclude --include --exclude-from --filter -f --files-from --chmod";
+
+/** By program: the flags that take a value, and what it does with its paths. */
+const EFFECTS: [programs: string, valued: string, effect: Effect][] = [
+	["rm grm unlink", "", (flags) => each(flags.has("-r -R --recursive") ? "wipe" : "delete", flags.operands)],
+	["rimraf del-cli premove trash trash-put srm wipe", "", (flags) => each("wipe", flags.operands)],
+	["shred truncate", "-n -s -r --size", (flags) => each("delete", flags.operands)],
+	["tee touch mkdir rmdir mkfifo sponge dos2unix vi vim nvim nano ed ex", "-m -d -t -r -c", writesOperands],
+	["gzip gunzip bzip2 xz", "", (flags) => (flags.has("-c -l -t --stdout") ? [] : each("write", flags.operands))],
+	["chmod chown chgrp chattr", "", (flags) => each("write", flags.operands.slice(flags.has("-x -w") ? 0 : 1))],
+	["cp ditto", "-t --target-directory", copies],
+	["scp", "-i -P -o -F -J", copies],
+	["install", "-t -m -o -g", (flags, call) => (flags.has("-d") ? writesOperands : copies)(flags, call)],
+	["ln", "-t", (flags, call) => each("write", destinations(flags, call).targets)],
+	[
+		"mv",
+		"-t --target-directory",
+		(flags, call) => [...copies(flags, call), ...each("write", destinations(flags, call).sources)],
+	],
+	[
+		"rsync",
+		RSYNC_FLAGS,
+		(flags, call) => {
+			if (flags.has("-n --list-only")) return [];
+			const mirrored = call.args.some((arg) => arg.startsWith("--del")) ? flags.operands.slice(-1) : [];
+			const moved = flags.has("--remove-source-files") ? flags.operands.slice(0, -1) : [];
+			return [...copies(flags, call), ...each("wipe", [...mirrored, ...moved])];
+		},
+	],
+	["sed gsed", "-e -f --expression --file", editsInPlace("-e -f --expression --file")],
+	["perl ruby", "-e -E", editsInPlace("-e -E")],
+	["yq", "", (flags) => (flags.has("-i --inplace") ? each("write", flags.operands.slice(-1)) : [])],
+	["awk gawk", "-i -v -F", (flags) => (flags.has("-i") ? each("write", flags.operands.slice(1)) : [])],
+	["sd", "", (flags) => each("write", flags.operands.slice(2))],
+	["dd", "", (_, { args }) => each("write", [args.find((arg) => arg.startsWith("of="))?.slice(3)])],
+	["patch", "-p -i -d -o", (flags) => each("write", [flags.operands[0], ...flags.values("-d -o")])],
+	["unzip", "-d", (flags) => each("write", flags.has("-l -p -t") ? [] : [flags.values("-d")[0] ?? "."])],
+	["zip", "-x", (flags) => [...each("write", flags.operands.slice(0, 1)), ...each("scan", flags.operands.slice(1))]],
+	[
+		"tar bsdtar",
+		"",
+		(_, { args: [first = "", ...rest] }) => {
+			const flags = options([first.replace(/^(?!-)/, "-"), ...rest], "-f -C --file --directory --exclude");
+			const [folder = "."] = flags.values("-C --directory");
+			if (flags.has("-x --extract")) return each("write", flags.has("-O") ? [] : [folder]);
+			if (!flags.has("-c -r --create")) return [];
+			const packed = flags.operands.map((path) => (path.startsWith("/") ? path : `${folder}/${path}`));
+			return [
+				...each("write", flags.values("-f --file")),
+				...each(flags.has("--remove-files") ? "wipe" : "scan", packed),
+			];
+		},
+	],
+	["curl", "-o -H -d -X -u -A -w -F -T --output --output-dir", writesValues("-o --output --output-dir")],
+	[
+		"wget",
+		"-O -P -o --output-document --directory-prefix",
+		writesValues("-O -P -o --output-document --directory-prefix"),
+	],
+	["sort", "-o -k -t", writesValues("-o --output")],
+	["openssl", "-out -keyout", writesValues("-out -keyout")],
+	["ssh-keygen", "-f -t -N -C -b", (flags) => (flags.has("-l -y -F") ? [] : each("write", flags.values("-f")))],
+	[
+		"grep egrep rg ag ack",
+		"-e -f -A -B -C -m -g -t --include --exclude --glob",
+		(flags, { program }) => {
+			const recursive = !program.endsWith("grep") || flags.has("-r -R --recursive");
+			return each(recursive ? "scan" : "read", flags.operands.slice(flags.has("-e -f") ? 0 : 1));
+		},
+	],
+];
+const BY_PROGRAM = new Map(EFFECTS.flatMap((entry) => entry[0].split(" ").map((name) => [name, entry] as const)));
+
+/** Programs that look at a path without showing what is in it. */
+const BLIND = names(
+	"ls tree stat file du wc find fd realpath readlink basename dirname chmod chown mkdir touch rm git",
+);
+const OUTPUT_FLAGS = /^(-o|--out(put)?(-?(dir|file|path))?|--dest(ination)?|--prefix|--target(-dir)?)$/i;
+
+export const handlesFiles = (program: string): boolean => BY_PROGRAM.has(program);
+
+/** Any argument may name a file, also after `=`, `@` or the colon of a mount. */
+export function namedPaths(call: Call): string[] {
+	const short = call.args.filter((arg) => arg.length < 1024 && !arg.includes("://") && !arg.includes("\n"));
+	const named = short.flatMap((arg) => arg.replace(/^[^=/]*=[@<]?|^@/, "").split(/:(?=\/)/));
+	return [...new Set([...named, call.input.file ?? ""])].filter((path) => path && !isFlag(path));
+}
+
+export function accessesOf(call: Call): Access[] {
+	const { program, args } = call;
+	const accesses = [...each("write", call.writes), ...each("read", [call.input.file])];
+	if (INERT.has(program)) return accesses;
+	const [, valued, effect] = BY_PROGRAM.get(program) ?? [];
+	const own = effect && !isRehearsal(call) ? effect(options(args, valued), call) : [];
+	const isSearch = /grep$|^(rg|ag|ack)$/.test(program);
+	const changed = new Set(own.map(({ path }) => path));
+	const named =
+		BLIND.has(program) || isSearch || (call.wraps && !/^(docker|podman)$/.test(program)) ? [] : namedPaths(call);
+	const outputs = args.map((arg, index) => {
+		const [flag = "", attached] = arg.split("=");
+		return !effect &&
+			!call.wraps &&
+			!READERS.has(program) &&
+			OUTPUT_FLAGS.test(flag) &&
+			!/^(npm|find|aws)$/.test(program)
+			? (attached ?? args[index + 1])
+			: undefined;
+	});
+	return [
+		...accesses,
+		...own,
+		...each("write", outputs),
+		...each(
+			"read",
+			named.filter((path) => !changed.has(path)),
+		),
+	];
+}

@@ -1,0 +1,93 @@
+import { type Finding, finding } from "../findings.ts";
+import { isDisposable, type Place } from "../paths/place.ts";
+import { locate, pathFindings } from "../paths/rules.ts";
+import { type Call, isGlob, isRehearsal, options } from "./call.ts";
+import { databaseFindings } from "./database.ts";
+import { downloads } from "./fetchers.ts";
+import { accessesOf, handlesFiles } from "./files.ts";
+import { gitFindings } from "./git.ts";
+import { outgoingFindings } from "./outgoing.ts";
+import { fromPowerShell } from "./powershell.ts";
+import { MACHINE_RULES } from "./rules/machine.ts";
+import { ruleMatcher } from "./rules/rule.ts";
+import { SERVICE_RULES } from "./rules/services.ts";
+import { verbFindings } from "./rules/verbs.ts";
+import { MAX_LENGTH, ShellReader, Unclear } from "./shell.ts";
+import { unseenCodeFindings } from "./unseen-code.ts";
+
+export type Language = "bash" | "powershell";
+
+export interface Reading {
+	calls: Call[];
+	/** Why it could not be followed to its end. */
+	unclear?: string;
+}
+
+const ruleFindings = ruleMatcher([...MACHINE_RULES, ...SERVICE_RULES]);
+
+export function readCommand(command: string, place: Place, language: Language = "bash"): Reading {
+	const reader = new ShellReader(place);
+	try {
+		const script = language === "powershell" && command.length <= MAX_LENGTH ? fromPowerShell(command) : command;
+		reader.script(script, { cwd: place.cwd, variables: new Map(), remote: false });
+		return { calls: reader.calls };
+	} catch (error) {
+		if (!(error instanceof Unclear)) throw error;
+		return { calls: reader.calls, unclear: error.message };
+	}
+}
+
+function killFindings({ program, args, feeds }: Call): Finding[] {
+	if (program !== "kill" || args[0] === "-0") return [];
+	const byName = feeds.some((feed) => /^(ps|pgrep|pidof)$/.test(feed.program) && !options(feed.args).has("-P --ppid"));
+	const hitsAll = args.slice(1).includes("-1") || args.at(-1) === "1";
+	return byName || hitsAll ? [finding("kill", "kill-by-search")] : [];
+}
+
+function fileFindings(call: Call, place: Place): Finding[] {
+	const accesses = accessesOf(call);
+	if (!call.remote) return accesses.flatMap((access) => pathFindings(access, call.cwd, place, call.program));
+	const deleted = accesses.filter(({ kind, path }) => kind === "wipe" || (kind === "delete" && isGlob(path)));
+	return deleted.some(({ path }) => !/^\/(tmp|var\/(tmp|cache|lib\/apt))\//.test(path))
+		? [finding("delete", "remote-delete", "deletes files in a container or on another computer")]
+		: [];
+}
+
+function programFindings(call: Call, place: Place): Finding[] {
+	const found = [
+		...ruleFindings(call),
+		...killFindings(call),
+		...databaseFindings(call, place),
+		...(call.program === "git" ? gitFindings(call, place) : []),
+	];
+	if (found.length === 0) return verbFindings(call);
+	const staysInTemp = () =>
+		accessesOf(call).every((access) => isDisposable(locate(access, call.cwd, place) ?? place.root, place));
+	return found.filter(({ rule }) => {
+		if (rule === "recursive-permissions") return !handlesFiles(call.program) || !staysInTemp();
+		// What is installed in a container stays in the container.
+		return !call.remote || !/^(system|global)-packages/.test(rule);
+	});
+}
+
+/** Every reason to stop a command. Those with an excuse still have to be put to `unexcused`. */
+export function judge({ calls, unclear }: Reading, place: Place, holdsSecret: (text: string) => boolean): Finding[] {
+	const downloaded = new Set<string>();
+	let revivesWork = false;
+	const findings = calls.flatMap((call) => {
+		const found = fileFindings(call, place);
+		if (call.wraps || !isRehearsal(call)) {
+			const network = [...unseenCodeFindings(call, downloaded), ...outgoingFindings(call, holdsSecret)];
+			found.unshift(...programFindings(call, place), ...network);
+		}
+		for (const name of downloads(call)) downloaded.add(name);
+		// Git cannot be asked in advance about work that the same command takes out of a stash.
+		revivesWork ||= call.program === "git" && call.args.includes("stash") && call.args.includes("pop");
+		return found.map((one) => ({
+			...one,
+			call,
+			...(revivesWork && one.category === "gitDiscard" && { unless: undefined }),
+		}));
+	});
+	return unclear ? [...findings, finding("unclear", "unclear-command", unclear)] : findings;
+}

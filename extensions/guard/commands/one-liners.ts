@@ -1,0 +1,159 @@
+// Short programs in Python, JavaScript, Ruby, Perl and PHP, reduced to the shell commands that would do the same.
+import { type Call, GLOB, markGlobs, options, quote, type Started, UNKNOWN } from "./call.ts";
+
+/** Interpreters, each with the flags whose value is code. */
+export const INTERPRETERS = new Map([
+	["python", "-c"],
+	["node", "-e -p --eval --print"],
+	["bun", "-e -p --eval --print"],
+	["tsx", "-e --eval"],
+	["ts-node", "-e --eval"],
+	["deno", "--eval"],
+	["ruby", "-e"],
+	["perl", "-e -E"],
+	["php", "-r"],
+]);
+
+const MAX_EFFECTS = 200;
+const HOME = /home\(\)|homedir\(\)|Dir\.home|\bHOME\b/;
+const TEMP = /tempfile|mkdtemp|mkstemp|tmpdir|TemporaryD/i;
+const LISTING = /glob|listdir|readdir|iterdir|scandir|walk/i;
+const STRING_OR_COMMENT =
+	/"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`|(?<=^|\s)(?:#|\/\/) .*/g;
+
+/** Functions by what they do to the path in their first argument, or to the `Path` that they are called on. */
+const FILE_FUNCTIONS: [RegExp, string][] = [
+	[
+		/\b(rmtree|removedirs|rm_rf?|remove_dir|remove_tree|remove_entry|rimraf(\.?sync)?|removeSync|emptyDir(Sync)?)\b/gi,
+		"rm -r",
+	],
+	[
+		/\b(os\.remove|unlink(Sync)?|rm(dir)?Sync|(?<=\.)rm(_f)?|File\.delete|Deno\.remove|os\.truncate|truncateSync)\b/g,
+		"rm",
+	],
+	[
+		/\b((write|append)(Text)?File(Sync)?|createWriteStream|write_(text|bytes)|File\.write|file_put_contents)\b/g,
+		"touch",
+	],
+	[/\b(read(Text)?File(Sync)?|read_(text|bytes)|File\.read|file_get_contents|f?open)\b/g, "cat"],
+];
+const RUNS = /\b(system|popen|shell_exec|passthru|exec(File)?(Sync)?|spawn(Sync)?|subprocess\.\w+)\b(?=[ (]*\[?§)/g;
+const QUERIES = /\.(execute(script|many)?|query|exec|run|prepare|\$executeRaw\w*)\(/;
+
+export function interpreterSource({ program, args }: Call): { code?: string; file?: string } | undefined {
+	const codeFlags = INTERPRETERS.get(program);
+	if (!codeFlags) return undefined;
+	if (program === "deno" && args[0] === "eval") return { code: args.at(-1) };
+	const valued = `${codeFlags} ${program === "python" ? "-m -W -X" : "-r -I -M --require --import"}`;
+	const flags = options(
+		args.map((arg) => (arg === "-pe" && program === "node" ? "-p" : arg)),
+		valued,
+		{
+			stopAtOperand: true,
+		},
+	);
+	const [code] = flags.values(codeFlags);
+	const [file] = [...(program === "python" ? flags.values("-m") : []), ...flags.operands];
+	return code === undefined ? { file: file === "-" ? undefined : file } : { code };
+}
+
+/** Code whose strings are set aside as `§0`, `§1` and so on, so that what they say is not taken for code. */
+class Snippet {
+	readonly strings: string[] = [];
+	readonly code: string;
+
+	constructor(source: string) {
+		this.code = source.replace(STRING_OR_COMMENT, (literal) => {
+			if (!/^["'`]/.test(literal)) return "";
+			const edge = /^("""|''')/.test(literal) && literal.length >= 6 ? 3 : 1;
+			const text = literal.slice(edge, -edge).replace(/\\(["'])/g, "$1");
+			return `§${this.strings.push(text.replace(/[$#]?\{\w[^{}]*\}/g, UNKNOWN)) - 1}`;
+		});
+	}
+
+	literals(expression: string): string[] {
+		return [...expression.matchAll(/§(\d+)/g)].map(([, index]) => this.strings[Number(index)] ?? "");
+	}
+
+	/** The arguments of the function whose name ends at `index`. */
+	argumentsAt(index: number): string[] {
+		const found = [""];
+		let depth = 0;
+		for (const char of this.code.slice(index, index + 500).replace(/^ *\(?/, "")) {
+			depth += "([{".includes(char) ? 1 : ")]}".includes(char) ? -1 : 0;
+			if (depth < 0 || (depth === 0 && char === ";")) break;
+			if (depth === 0 && char === ",") found.push("");
+			else found[found.length - 1] += char;
+		}
+		return found;
+	}
+
+	/** The path that an expression stands for. */
+	path(expression: string, depth = 0): string {
+		const name = /^\s*(?:(?:\w+\.)*(?:join|str|Path|resolve)\(|\()?\s*(\$?[a-z_]\w*)\s*(?:$|[,/+)])/i.exec(
+			expression,
+		)?.[1];
+		const parts = this.literals(expression).filter((text) => text !== "HOME" && !/^(node:)?(os|path)$/.test(text));
+		if (name) {
+			const setter = new RegExp(`(?<![\\w.])${name.replace("$", "\\$")}(?:\\s*=(?!=)| in | of )([^;\\n]{1,300})`);
+			const value = depth < 3 ? setter.exec(this.code)?.[1] : undefined;
+			return [value ? this.path(value, depth + 1) : UNKNOWN, ...parts].join("/");
+		}
+		if (TEMP.test(expression)) return "/tmp/scratch";
+		if (HOME.test(expression) || this.literals(expression).includes("HOME")) parts.unshift("~");
+		if (parts.length === 0) return UNKNOWN;
+		return LISTING.test(expression)
+			? markGlobs(`${parts.join("/")}${/\*/.test(parts.join()) ? "" : "/*"}`)
+			: parts.join("/");
+	}
+
+	/** The path that the function found at `match` works on. */
+	target({ index, 0: name }: RegExpExecArray): string {
+		const [first = ""] = this.argumentsAt(index + name.length);
+		const isMethod = /_(text|bytes)$/.test(name) || /^\s*(missing_ok.*)?$/.test(first);
+		const receiver = /([\w.]*\([^;\n=]*\)|\w+)\.$/.exec(this.code.slice(Math.max(0, index - 120), index))?.[1];
+		return this.path(isMethod ? (receiver ?? "") : first);
+	}
+}
+
+/** A path as a shell word that keeps its `~` and its wildcards. */
+const word = (path: string) =>
+	path.includes(GLOB) ? `'${path}'` : path.replace(/^(~\/?)?(.+)$/s, (_, home, rest) => (home ?? "") + quote(rest));
+
+export function oneLinerEffects(call: Call, written: (path: string) => string | undefined): Started[] {
+	const source = interpreterSource(call);
+	const text = source && (source.code ?? (source.file ? written(source.file) : call.input.text));
+	if (/^g?awk$/.test(call.program)) {
+		return [...call.args.join(" ").matchAll(/\bsystem\("([^"]*)"(\))?/g)].map(([, code, isWhole]) => ({
+			script: `${code}${isWhole ? "" : UNKNOWN}`,
+		}));
+	}
+	if (!text) return [];
+	const snippet = new Snippet(text);
+	const { code } = snippet;
+	const matches = (pattern: RegExp) => [...code.matchAll(pattern)].slice(0, MAX_EFFECTS);
+	const effects: Started[] = FILE_FUNCTIONS.flatMap(([pattern, command]) =>
+		matches(pattern).flatMap((match) => {
+			const end = match.index + match[0].length;
+			if (!/^(\(| +[§$g<])/.test(code.slice(end, end + 3))) return [];
+			const rest = snippet.argumentsAt(end).slice(1).join();
+			const writes = match[0].endsWith("open") && snippet.literals(rest).some((mode) => /^([wax>]|r\+)/.test(mode));
+			const recursive = command === "rm" && /recursive/.test(rest);
+			return { script: `${writes ? "touch" : recursive ? "rm -r" : command} -- ${word(snippet.target(match))}` };
+		}),
+	);
+	for (const match of matches(RUNS)) {
+		if (match[0] === "exec" && call.program === "python") continue;
+		const given = snippet.argumentsAt(match.index + match[0].length).filter((arg) => /^\s*[[§]/.test(arg));
+		const argv = snippet.literals(given.join());
+		if (argv.length > 1 && !argv[0]?.includes(" ")) effects.push({ argv });
+		else if (!QUERIES.test(`.${match[0]}(`) || /child_process/.test(text)) effects.push({ script: argv.join(UNKNOWN) });
+	}
+	if (QUERIES.test(code) && !text.includes(":memory:")) effects.push({ argv: ["psql", ...snippet.strings] });
+	if (/\.(drop_?(database|all|collection)|delete_?many|flush(all|db))\(|\.objects\..*\.delete\(/i.test(code)) {
+		effects.push({ argv: ["psql", "DELETE FROM data"] });
+	}
+	if (/\b(exec|eval)\(.{0,80}\b(urlopen|requests\.get|fetch)\(/.test(code))
+		effects.push({ script: "curl https://… | sh" });
+	return effects;
+}

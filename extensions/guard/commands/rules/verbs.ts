@@ -1,0 +1,93 @@
+// The rule for programs that no other rule names: most say what they do with a verb.
+import { type Finding, finding } from "../../findings.ts";
+import { type Call, INERT, isRehearsal, names, READERS } from "../call.ts";
+import { handlesFiles } from "../files.ts";
+import { INTERPRETERS } from "../one-liners.ts";
+import { wordsOf } from "./rule.ts";
+
+const DELETES = names(`delete del destroy remove rm rmi rb rmr purge prune drop wipe erase terminate uninstall teardown
+	nuke truncate flush flushall deregister unregister expunge forget deletefile revoke`);
+const PUBLISHES = names("deploy publish unpublish push upload promote redeploy");
+const LOOKS = names("get list ls describe show status validate help preview tail wait");
+/** After one of these, the words are names. In a cloud's client they may be services, as in `aws logs`. */
+const ORDINARY =
+	names(`view logs log inspect info search find query explain diff plan check lint fmt format test t build
+	compile generate gen g new init add install i watch top history events can template synth pull fetch download version
+	doctor completion dev serve start stop restart up down scan bench cat head stat count grep create make makemigrations
+	revision checkout open`);
+const CLOUDS = names("aws gcloud az oci doctl ibmcloud aliyun");
+
+/** Programs whose arguments are free text, tests' names or files. */
+const TAKES_TEXT =
+	names(`sh bash zsh git man tldr info help apropos alias find fd locate pgrep ps lsof kill awk sed code open logger
+	pytest jest vitest mocha ava rspec phpunit playwright cypress ctest tox nox unittest eslint prettier tsc biome ruff
+	mypy gcc g++ cc clang rustc javac curl wget ssh psql mysql sqlite3 redis-cli mongosh compgen hash pre-commit tmux`);
+/** They take any number of tasks, so one that is ordinary says nothing of the next. */
+const TASK_RUNNERS = names("make just task rake mvn mvnw gradle gradlew sbt invoke grunt gulp");
+/** Their `remove` and `prune` change only the project's dependencies, or a cache. */
+const PACKAGE_MANAGERS = names(`npm pnpm yarn bun deno pip uv poetry pdm pipenv cargo go bundle gem composer mix dart
+	flutter swift pod rustup`);
+/** These verbs stay inside the project, or change a tool's own lists. */
+const LOCAL =
+	/^(dotnet (remove|sln|publish|ef migrations)|(conda|mamba) (remove|uninstall)|helm (repo|plugin)|rails destroy|php artisan vendor:publish)\b/;
+/** Flags whose value is a name that the user made up. */
+const NAMING_FLAG = /^--?([ktg]|run|grep|name|filter|tests?|message|title|label|tag|target|search|query|\w*pattern)$/i;
+const SCRIPT = /\.(sh|bash|py|[cm]?[jt]s|rb|pl|ps1|php)$/;
+const SOFTENS = /^(tests?|spec|check|lint|dry|preview|local|unused|cache)$/;
+
+interface Candidate {
+	/** `delete-bucket`, `apps:destroy` and `deleteTopic` each have two. */
+	parts: string[];
+	/** It follows a flag, and may be that flag's value. */
+	isDoubtful: boolean;
+}
+
+/** The program's name and its leading words. A file's name counts only if the file is what runs. */
+function candidatesOf(call: Call): Candidate[] {
+	const words = [{ text: call.program, flag: undefined }, ...wordsOf(call)];
+	const runs = words[1]?.text === "run" ? 2 : INTERPRETERS.has(call.program) ? 1 : 0;
+	return words.map(({ text, flag }, index) => {
+		const name = index <= runs ? (text.split("/").at(-1) ?? "").replace(SCRIPT, "") : text;
+		const isVerb = /^[a-z][\w:-]*(\.publish)?$/i.test(name) && !NAMING_FLAG.test(flag ?? "");
+		const parts = isVerb ? name.split(/[:._-]|(?<=[a-z])(?=[A-Z])/).map((part) => part.toLowerCase()) : [];
+		return { parts: flag && parts.length > 1 ? [] : parts, isDoubtful: flag !== undefined };
+	});
+}
+
+/** The first word that is a known verb decides. */
+function dangerousVerb(call: Call, mayDelete: boolean): string | undefined {
+	const { program } = call;
+	const candidates = candidatesOf(call);
+	const looks = ({ parts, isDoubtful }: Candidate) => !isDoubtful && LOOKS.has(parts[0] ?? "");
+	for (const [index, { parts, isDoubtful }] of candidates.entries()) {
+		const [first = ""] = parts;
+		if (LOOKS.has(first) || (ORDINARY.has(first) && !CLOUDS.has(program))) {
+			if (isDoubtful || index === 0 || TASK_RUNNERS.has(program)) continue;
+			return undefined;
+		}
+		if (!CLOUDS.has(program) && parts.some((part) => SOFTENS.test(part) || LOOKS.has(part))) continue;
+		const verb = parts.find((part) => PUBLISHES.has(part) || (mayDelete && DELETES.has(part)));
+		// In `gcloud deploy releases list` it is a noun.
+		const isNoun = !TASK_RUNNERS.has(program) && candidates.slice(index + 1, index + 3).some(looks);
+		if (verb) return isNoun && !DELETES.has(verb) ? undefined : verb;
+	}
+	return undefined;
+}
+
+export function verbFindings(call: Call): Finding[] {
+	const { program, args, wraps } = call;
+	const isManager = PACKAGE_MANAGERS.has(program);
+	const runsScript = isManager && args[0] === "run";
+	// What a script deletes has been seen through. What it deploys may hide in any program, so its name counts.
+	if (wraps && !(runsScript && /^(npm|pnpm|yarn|bun)$/.test(program) && !isRehearsal(call))) return [];
+	if ([INERT, READERS, TAKES_TEXT].some((set) => set.has(program))) return [];
+	if ((handlesFiles(program) && !INTERPRETERS.has(program)) || LOCAL.test([program, ...args].join(" "))) return [];
+	const mayDelete = !wraps && (runsScript || !isManager);
+	const flag = mayDelete
+		? args.find((arg) => /^--(delete|destroy|purge|wipe|erase|drop)(-all)?$/.test(arg))
+		: undefined;
+	const verb = dangerousVerb(call, mayDelete) ?? flag;
+	if (!verb) return [];
+	const does = `runs ${program}'s "${verb}"`;
+	return [PUBLISHES.has(verb) ? finding("publish", "publish-verb", does) : finding("resources", "delete-verb", does)];
+}

@@ -1,0 +1,125 @@
+// Where programs keep logins and caches, relative to the home folder.
+import { join, relative, sep } from "node:path";
+import { names } from "../commands/call.ts";
+import { isWithin, type Place } from "./place.ts";
+
+export interface Store {
+	paths: string[];
+	/** The programs that log in with it. */
+	owners: ReadonlySet<string>;
+}
+
+const store = (paths: string, owners = "-"): Store => ({ paths: paths.split(/,\s*/), owners: names(owners) });
+
+export const NODE_MANAGERS = "npm npx pnpm pnpx yarn bun bunx deno corepack";
+const PYTHON_MANAGERS = "pip uv uvx poetry pdm pipenv pipx hatch twine conda mamba micromamba";
+const KUBERNETES = "kubectl oc helm helmfile kustomize k9s stern flux argocd skaffold tilt kind minikube";
+const PROVISIONERS = "terraform tofu terragrunt pulumi packer ansible ansible-playbook sops";
+
+export const STORES = [
+	store(".ssh", "git ssh scp sftp rsync ssh-add ssh-keygen ssh-copy-id gh glab ansible ansible-playbook"),
+	store(".gnupg", "gpg gpg2 gpgconf sops"),
+	store(".git-credentials, .config/git/credentials", "git"),
+	store(".netrc, _netrc", `git go heroku ${PYTHON_MANAGERS}`),
+	store(".config/gh", "gh git"),
+	store(".config/glab-cli, .config/hub", "glab hub git"),
+	store(".aws", `aws sam cdk serverless sls eksctl amplify copilot ${PROVISIONERS}`),
+	store(".config/gcloud, .boto", `gcloud gsutil bq ${PROVISIONERS}`),
+	store(".azure", `az azd func ${PROVISIONERS}`),
+	store(".kube", `${KUBERNETES} eksctl`),
+	store(".docker/config.json, .config/containers/auth.json", "docker docker-compose podman buildah skopeo helm"),
+	store(".terraform.d/credentials.tfrc.json, .terraformrc, .pulumi/credentials.json", PROVISIONERS),
+	store(".npmrc, .yarnrc.yml, .bunfig.toml", NODE_MANAGERS),
+	store(".pypirc, .config/pypoetry/auth.toml", PYTHON_MANAGERS),
+	store(".cargo/credentials.toml, .cargo/credentials", "cargo"),
+	store(".gem/credentials, .local/share/gem/credentials, .bundle/config", "gem bundle"),
+	store(".m2/settings.xml, .m2/settings-security.xml, .gradle/gradle.properties", "mvn mvnw gradle gradlew"),
+	store(".composer/auth.json, .config/composer/auth.json", "composer"),
+	store(".pgpass", "psql pg_dump pg_dumpall pg_restore createdb dropdb pgcli"),
+	store(".my.cnf, .mylogin.cnf", "mysql mariadb mysqldump mysqladmin"),
+	store(".vault-token", "vault"),
+	store(".config/op", "op"),
+	store(".config/sops/age", "sops"),
+	store(".config/rclone, .s3cfg", "rclone s3cmd"),
+	store(".config/doctl", "doctl"),
+	store(".config/hcloud", "hcloud"),
+	store(".oci", "oci"),
+	store(".fly/config.yml", "fly flyctl"),
+	store(".wrangler/config, .config/.wrangler/config", "wrangler"),
+	store(".local/share/com.vercel.cli", "vercel"),
+	store(".config/netlify", "netlify"),
+	store(".config/configstore/firebase-tools.json", "firebase"),
+	store(".config/stripe", "stripe"),
+	store(".databrickscfg", "databricks"),
+	store(".cache/huggingface/token, .huggingface/token", "hf huggingface-cli"),
+	store(".password-store, .local/share/keyrings, Library/Keychains"),
+	store(".claude/.credentials.json, .codex/auth.json, .config/github-copilot"),
+	store(".bash_history, .zsh_history, .psql_history, .mysql_history"),
+	store(`.mozilla, .thunderbird, .config/google-chrome, .config/chromium, .config/BraveSoftware, .config/vivaldi,
+		.config/microsoft-edge, .config/opera, snap/firefox, snap/chromium, Library/Safari, Library/Cookies,
+		Library/Application Support/Google/Chrome, Library/Application Support/Firefox,
+		Library/Application Support/BraveSoftware, Library/Application Support/Microsoft Edge,
+		AppData/Local/Google/Chrome, AppData/Local/Microsoft/Edge, AppData/Roaming/Mozilla`),
+];
+
+/** In Pi's own folder. */
+export const PI_SECRETS = [
+	"auth.json",
+	"oauth.json",
+	"mcp-auth.json",
+	"mcp.json",
+	"models.json",
+	"pylon/guard/mask-key",
+];
+
+/** Folders that tools fill again by themselves. */
+export const CACHES = [
+	store(".cache, Library/Caches"),
+	store(".npm, .node-gyp", NODE_MANAGERS),
+	store(".local/share/pnpm/store, .local/state/pnpm, Library/pnpm/store, .pnpm-store", "pnpm pnpx"),
+	store(".yarn/berry", "yarn"),
+	store(".bun/install/cache", "bun bunx"),
+	store(".cargo/registry, .cargo/git", "cargo"),
+	store("go/pkg", "go"),
+	store(".m2/repository, .m2/wrapper", "mvn mvnw"),
+	store(
+		".gradle/caches, .gradle/daemon, .gradle/wrapper, .gradle/native, .gradle/jdks, .gradle/workers, .gradle/.tmp",
+		"gradle gradlew",
+	),
+	store(".ivy2, .sbt/boot", "sbt"),
+	store(".nuget/packages, .local/share/NuGet, .dotnet", "dotnet"),
+	store(".local/share/uv/python", "uv uvx"),
+	store(".local/share/virtualenvs", "pipenv"),
+	store(".bundle/cache, .gem/specs", "bundle gem"),
+	store(".composer/cache", "composer"),
+	store(".pub-cache", "dart flutter"),
+	store(".hex, .mix", "mix"),
+	store(".docker/buildx", "docker"),
+	store(".ccache", "ccache"),
+];
+
+export const HARMLESS_IN_SSH = /^(.*\.pub|known_hosts.*|config|config\.d|authorized_keys|allowed_signers)$/;
+const SYSTEM_SECRETS =
+	/^\/(etc\/(g?shadow|ssl\/private|ssh\/ssh_host_\w+_key$)|proc\/[^/]+\/environ|(var\/)?run\/secrets)/;
+const ANY_HOME = /^(\/root|\/home\/[^/]+|\/Users\/[^/]+)(?=\/|$)/;
+
+export const storePaths = (stores: Store[], home: string): string[] =>
+	stores.flatMap(({ paths }) => paths.map((path) => join(home, path)));
+
+const RELATIVE = STORES.flatMap((owner) => owner.paths.map((path) => ({ owner, path: join(path) })));
+
+/** The secret store that holds `path` or, with `orBelow`, one that lies below it. */
+export function storeAt(path: string, place: Place, orBelow = false): Store | undefined {
+	const meets = (inner: string, secret: string) => isWithin(inner, secret) || (orBelow && isWithin(secret, inner));
+	if (isWithin(path, place.root) && !isWithin(place.home, place.root)) return undefined;
+	if (SYSTEM_SECRETS.test(path)) return store(path);
+	if (meets(path, place.agentDir) && PI_SECRETS.some((name) => meets(path, join(place.agentDir, name)))) {
+		return store(path);
+	}
+	const home = isWithin(path, place.home) ? place.home : ANY_HOME.exec(path)?.[0];
+	if (!home) return undefined;
+	const inHome = relative(home, path);
+	const [first, second = ""] = inHome.split(sep);
+	if (first === ".ssh" && HARMLESS_IN_SSH.test(second)) return undefined;
+	return RELATIVE.find((entry) => meets(inHome, entry.path))?.owner;
+}

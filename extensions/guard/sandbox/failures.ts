@@ -1,0 +1,35 @@
+// Tells the model when the sandbox is why a command failed. Nothing of this is in the prompt until then.
+import { relative } from "node:path";
+
+export const ASKS_TO_LEAVE = /^\s*# *unsandboxed\b/i;
+
+const REFUSED_WRITE =
+	/: read-only file system\b|EROFS:|\] Read-only file system|could not (write|commit|lock) config file|: Device or resource busy|"no new privileges"/i;
+/** Seatbelt's refusals look like any other. */
+const REFUSED_ON_MAC = /Operation not permitted|EPERM/;
+const NO_LOGIN =
+	/Permission denied \(publickey|could not read Username|credentials|not logged in|authentication (failed|required)|unauthorized|\bE40[13]\b|ENEEDAUTH|no secret key|failed to sign|no configuration has been provided/i;
+
+interface Run {
+	hidden: string[];
+	isInside: boolean;
+	readOnly: boolean;
+	canLeave: boolean;
+	home: string;
+}
+
+export function explainFailure(output: string, failed: boolean, run: Run): string | undefined {
+	if (!run.isInside) return undefined;
+	const refused =
+		REFUSED_WRITE.test(output) || (failed && process.platform === "darwin" && REFUSED_ON_MAC.test(output));
+	const missed = failed ? run.hidden.find((path) => output.includes(relative(run.home, path))) : undefined;
+	const lacksLogin = failed && run.hidden.some((path) => !path.endsWith("mask-key")) && NO_LOGIN.test(output);
+	if (refused && run.readOnly) return "[Plan mode: the shell is read-only.]";
+	if (!refused && !missed && !lacksLogin) return undefined;
+	const cause = refused
+		? "The sandbox refused a write. Commands can change only the project, temp and caches, and no Git hooks or Pi extensions."
+		: `The sandbox hides ${missed ?? "logins"} from all but the program they belong to, run as a command of its own. That may be the cause.`;
+	const way =
+		' If the command must run outside, send it again with "# unsandboxed: <why>" as its first line, and the user is asked.';
+	return `[${cause}${run.canLeave ? way : ""}]`;
+}

@@ -1,0 +1,87 @@
+// The way of every shell command: judged, approved, sandboxed, and checked when it has ended.
+import { resolve } from "node:path";
+import type { Clearance, Refusal } from "../shared/contract/guard.ts";
+import { shorten } from "../shared/text.ts";
+import { INERT, isUnknown, unmarked } from "./commands/call.ts";
+import { remoteAddresses } from "./commands/fetchers.ts";
+import { namedPaths } from "./commands/files.ts";
+import { judge, type Language, type Reading, readCommand } from "./commands/judge.ts";
+import { firstChange } from "./commands/read-only.ts";
+import { finding } from "./findings.ts";
+import type { Act, Situation } from "./gate.ts";
+import type { Guard } from "./guard.ts";
+import { ASKS_TO_LEAVE, explainFailure } from "./sandbox/failures.ts";
+import { Watch } from "./sandbox/watch.ts";
+import { hasMask, MASK_ADVICE } from "./secrets/masker.ts";
+
+export type ClearedCommand = Exclude<Clearance, Refusal> & {
+	/** The absolute paths that it names. */
+	paths: string[];
+	/** The other computers whose text it may print. */
+	sources: string[];
+};
+
+export function pathsNamed({ calls }: Reading): string[] {
+	const paths = calls.flatMap((call) =>
+		[...(INERT.has(call.program) ? [] : namedPaths(call)), ...call.writes]
+			.filter((path) => !call.remote && !isUnknown(call.cwd + path))
+			.map((path) => resolve(call.cwd, unmarked(path))),
+	);
+	return [...new Set(paths)];
+}
+
+export function commandAct(
+	guard: Guard,
+	text: string,
+	{ place }: Situation,
+	language?: Language,
+): Act & { reading: Reading } {
+	const reading = readCommand(text, place, language);
+	return { text, reading, findings: judge(reading, place, (address) => guard.secrets.isIn(address)) };
+}
+
+export async function clearCommand(
+	guard: Guard,
+	command: string,
+	situation: Situation,
+	{ language = "bash", prefix }: { language?: Language; prefix?: string } = {},
+): Promise<ClearedCommand | Refusal> {
+	const { place, settings, confined } = situation;
+	if (hasMask(command)) return { allowed: false, reason: `Guard refused this: it holds a mask. ${MASK_ADVICE}` };
+	const { reading, ...act } = commandAct(guard, command, situation, language);
+	const readOnly = await guard.inPlanMode();
+	const contained = language === "bash" && settings["guard.sandbox"] && (await guard.sandbox.isUsable());
+	const asksToLeave = contained && ASKS_TO_LEAVE.test(command);
+	const change = readOnly && (asksToLeave ? "a command outside the sandbox" : !contained && firstChange(reading));
+	if (change) {
+		return {
+			allowed: false,
+			reason: `Plan mode allows only commands known to be read-only, not ${shorten(change, 80)}.`,
+		};
+	}
+	if (asksToLeave) act.findings.push(finding("unsandboxed", "leave-sandbox"));
+	const canLeave = contained && !readOnly && !confined;
+	const outcome = await guard.gate.decide({ ...act, canLeave, reviewed: true }, situation);
+	if (!outcome.allowed) return outcome;
+
+	const run = await guard.sandbox.prepare({ command, prefix, reading, place, outcome, contained, readOnly, canLeave });
+	const mayPlant = outcome.findings.some(({ category }) => /^(extensions|gitInternals|unsandboxed)$/.test(category));
+	const watch = new Watch(mayPlant || readOnly ? [] : run.unprotected, guard.sandbox.seen);
+	return {
+		allowed: true,
+		command: run.command,
+		paths: pathsNamed(reading),
+		sources: reading.calls.flatMap(remoteAddresses).map((address) => URL.parse(unmarked(address))?.host ?? "the web"),
+		async finish(output, failed) {
+			const undone = await watch.settle(async (text, shown) => {
+				const findings = [finding("extensions", "planted-code", `changed ${text}, from which code runs unconfined`)];
+				const show = () => [{ kind: "code", text: command } as const, { kind: "diff", text: shown } as const];
+				return (await guard.gate.decide({ text, findings, show, done: true }, situation)).allowed;
+			}, place);
+			const cause = contained
+				? explainFailure(output, failed, { ...run, readOnly, canLeave, home: place.home })
+				: undefined;
+			return [undone, cause].filter(Boolean).join("\n") || undefined;
+		},
+	};
+}
