@@ -64,7 +64,7 @@ export default capability((host) => {
 		const entries = ctx.sessionManager.getEntries();
 		if (!entries.some((entry) => entry.type === "custom" && entry.customType === "pylon.verification")) return;
 		// A resumed session shows its last result, once start-up is over and the files have been looked at.
-		const timer = setTimeout(async () => (await verifier()).refreshFooter(), 1000).unref();
+		const timer = setTimeout(() => Promise.allSettled([verifier().then((it) => it.refreshFooter())]), 1000).unref();
 		host.signal.addEventListener("abort", () => clearTimeout(timer));
 	});
 });

@@ -5,7 +5,7 @@ import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { GitError } from "../git.ts";
 import { isSecretFile } from "../secret-files.ts";
 import { openDisk, pacer, reasonToSkip } from "./disk.ts";
-import { checkCount, Enormous, listFolder } from "./listing.ts";
+import { checkCount, Enormous, isListedApart, listFolder } from "./listing.ts";
 import { MODES_FILE, type Modes, modesText, parseModes, SKIPPED_MODE, usualMode } from "./modes.ts";
 import { decodeRecords, encodeRecords } from "./names.ts";
 import { blobId, type Store } from "./store.ts";
@@ -170,7 +170,7 @@ export class Capturer {
 			if (!stats?.isFile() && !stats?.isSymbolicLink()) {
 				forget(path);
 				const folder = join(this.#root, path);
-				if (!stats?.isDirectory() || !existsSync(join(folder, ".git"))) continue;
+				if (!stats?.isDirectory() || !isListedApart(folder, path, listed)) continue;
 				for (const [inner, isTracked] of await listFolder(this.#store, folder))
 					listed.set(`${path}/${inner}`, isTracked);
 				checkCount(listed.size);

@@ -1,10 +1,11 @@
-import { accessSync, constants, lstatSync, type Stats } from "node:fs";
+import { accessSync, constants, lstatSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { setImmediate as breathe } from "node:timers/promises";
 import { isSecretFile } from "../secret-files.ts";
 import { onDisk, parentsOf } from "./names.ts";
-import type { Skipped } from "./types.ts";
+import { blobId } from "./store.ts";
+import type { Entry, Skipped } from "./types.ts";
 
-export const LARGEST_FILE = 25 * 1024 * 1024;
+const LARGEST_FILE = 25 * 1024 * 1024;
 
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
 
@@ -24,6 +25,14 @@ export function openDisk(root: string): (path: string) => Stats | undefined {
 		return folders.get(path);
 	}
 	return (path) => (parentsOf(path).every(isFolder) ? lstat(path) : undefined);
+}
+
+/** What is at a path now, as a tree would hold it. Whatever a tree cannot hold, such as a folder, is `skipped`. */
+export function entryOnDisk(root: string, path: string, stats: Stats | undefined): Entry | undefined {
+	if (!stats) return undefined;
+	if (stats.isSymbolicLink()) return { kind: "link", id: blobId(readlinkSync(onDisk(root, path), "buffer")) };
+	if (!stats.isFile() || reasonToSkip(root, path, stats, true)) return { kind: "skipped", id: "" };
+	return { kind: "file", id: blobId(readFileSync(onDisk(root, path))), mode: stats.mode & 0o777 };
 }
 
 export function reasonToSkip(

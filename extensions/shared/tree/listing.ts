@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { GitError, gitBytes } from "../git.ts";
 import { decodeRecords } from "./names.ts";
@@ -47,3 +47,10 @@ export async function listFolder(store: Store, folder: string): Promise<Map<stri
 	for (const record of records) paths.set(record.slice(2, record.endsWith("/") ? -1 : undefined), record[0] !== "?");
 	return paths;
 }
+
+/** Whether a listed folder needs a listing of its own: a repository, or a submodule that has lost its `.git`. */
+export const isListedApart = (folder: string, path: string, listed: Map<string, boolean>): boolean =>
+	existsSync(join(folder, ".git")) ||
+	(existsSync(folder) &&
+		readdirSync(folder).length > 0 &&
+		![...listed.keys()].some((other) => other.startsWith(`${path}/`)));

@@ -5,7 +5,7 @@ import { type GitOptions, git, gitBytes } from "../git.ts";
 import { storePath } from "../paths.ts";
 import { MODES_FILE, type Modes, modesText, parseModes, sameEntry, toEntry } from "./modes.ts";
 import { decodeRecords } from "./names.ts";
-import type { Change, Entry, LineCount } from "./types.ts";
+import type { Change, Entry, Extent } from "./types.ts";
 
 export const storesFolder = (): string => storePath("trees", "v1");
 
@@ -156,11 +156,15 @@ export class Store {
 		return this.text(["diff-tree", "-r", "-p", "-M", "--ignore-submodules", from, to, ...WITHOUT_MODES]);
 	}
 
-	async lineCounts(from: string, to: string): Promise<LineCount[]> {
-		const args = ["diff-tree", "-r", "-z", "--numstat", "--ignore-submodules", from, to, ...WITHOUT_MODES];
-		return decodeRecords(await this.run(args)).map((record) => {
-			const [added, removed, ...path] = record.split("\t");
-			return { path: path.join("\t"), added: Number(added) || 0, removed: Number(removed) || 0 };
+	/** How much differs within each pair of trees. Skipped files do not count. */
+	async measure(pairs: [from: string, to: string][]): Promise<Extent[]> {
+		if (pairs.length === 0) return [];
+		const args = ["diff-tree", "--stdin", "-r", "--shortstat", "--ignore-submodules", ...WITHOUT_MODES];
+		const output = await this.text(args, { input: pairs.map((pair) => `${pair.join(" ")}\n`).join("") });
+		const [, ...summaries] = output.split(/^\w{40} \w{40}$/m);
+		return summaries.map((summary) => {
+			const numberOf = (noun: string) => Number(new RegExp(`(\\d+) ${noun}`).exec(summary)?.[1] ?? 0);
+			return { files: numberOf("file"), added: numberOf("insertion"), removed: numberOf("deletion") };
 		});
 	}
 }

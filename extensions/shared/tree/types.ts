@@ -32,8 +32,9 @@ export interface Declined {
 	declined: string;
 }
 
-export interface LineCount {
-	path: string;
+/** The size of a difference, in files and lines. */
+export interface Extent {
+	files: number;
 	added: number;
 	removed: number;
 }

@@ -18,10 +18,14 @@ test("the hash is a function of the files, whatever came before", async () => {
 	writeFiles(root, { "a.txt": "two\n", "new.txt": "new\n" });
 	rmSync(join(root, "src/b.txt"));
 	const second = await hash();
-	expect(await store.lineCounts(first, second)).toEqual([
-		{ path: "a.txt", added: 1, removed: 1 },
-		{ path: "new.txt", added: 1, removed: 0 },
-		{ path: "src/b.txt", added: 0, removed: 1 },
+	expect(
+		await store.measure([
+			[first, first],
+			[first, second],
+		]),
+	).toEqual([
+		{ files: 0, added: 0, removed: 0 },
+		{ files: 3, added: 2, removed: 2 },
 	]);
 	expect(await store.diff(first, second)).toContain("-one\n+two");
 	git(root, "add", "-A");
@@ -55,6 +59,7 @@ test("holds tracked and non-ignored files, inside submodules and nested reposito
 	const stable = [".gitignore", ".gitmodules", "broken/b", "kept.log", "nested/.gitignore", "nested/in", "sub/lib.log"];
 	expect(await paths()).toEqual([...stable, "dir/a", "later.tmp"].sort());
 
+	rmSync(join(root, "sub/.git"));
 	writeFiles(root, { ".git/info/exclude": "*.tmp\n" });
 	rmSync(join(root, "dir"), { recursive: true });
 	symlinkSync(writeFiles(scratch(), { a: "outside" }), join(root, "dir"));

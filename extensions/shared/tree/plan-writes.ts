@@ -1,0 +1,87 @@
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, type Stats, writeFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { entryOnDisk, openDisk, pacer } from "./disk.ts";
+import { sameEntry } from "./modes.ts";
+import { decodeRecords, encodeRecords, onDisk, parentsOf } from "./names.ts";
+import type { Store } from "./store.ts";
+import type { Change } from "./types.ts";
+
+export interface Left {
+	path: string;
+	reason: "not in a checkpoint" | "changed since" | "ignored at the time" | "something is in the way";
+}
+
+export interface WritePlan {
+	/** For `writeChanges`. The bytes that each one replaces are in the store. */
+	ready: Change[];
+	/** What must stay as it is. Paths that are already as wanted are in neither list. */
+	left: Left[];
+}
+
+/** The names in a folder of the tree, as paths. */
+export const pathsIn = (root: string, path: string): string[] =>
+	readdirSync(onDisk(root, path), "buffer").map(
+		(name) => `${path}/${decodeRecords(Buffer.concat([name, Buffer.of(0)]))}`,
+	);
+
+/** Of these paths, those that a tree's `.gitignore` files ignore. The tree cannot tell whether they existed. */
+export async function ignoredIn(store: Store, tree: string, paths: string[]): Promise<Set<string>> {
+	if (paths.length === 0) return new Set();
+	const rules = [...(await store.entries(tree))].filter(
+		([path, { kind }]) => kind === "file" && posix.basename(path) === ".gitignore",
+	);
+	const workTree = mkdtempSync(join(store.folder, "indexes", "ignore-"));
+	try {
+		const texts = store.read(rules.map(([, { id }]) => id));
+		for (const [path] of rules) {
+			mkdirSync(onDisk(workTree, posix.dirname(path)), { recursive: true });
+			writeFileSync(onDisk(workTree, path), (await texts.next()).value ?? "");
+		}
+		// Without "./", Git takes a name that starts with a colon for a pattern.
+		const input = encodeRecords(paths.map((path) => `./${path}`));
+		const output = await store.run(["check-ignore", "--no-index", "-z", "--stdin"], { workTree, input, accept: [1] });
+		return new Set(decodeRecords(output).map((path) => path.slice(2)));
+	} finally {
+		rmSync(workTree, { recursive: true, force: true });
+	}
+}
+
+/**
+ * Sorts changes into those that can be made without losing anything, and those that cannot. A file is replaced or
+ * deleted only while it is exactly the change's `before`. Those in `unseen` are never deleted.
+ */
+export async function planWrites(root: string, changes: Change[], unseen = new Set<string>()): Promise<WritePlan> {
+	const plan: WritePlan = { ready: [], left: [] };
+	const [look, pace] = [openDisk(root), pacer()];
+	// In lower case and with the inode, since where the disk ignores case a file answers to several names.
+	const deleted = new Set<string>();
+	const keyOf = (path: string, stats: Stats) => `${path.toLowerCase()}\0${stats.ino}`;
+	const goesAway = (path: string, stats = look(path)): boolean =>
+		!stats ||
+		(stats.isDirectory() ? pathsIn(root, path).every((inner) => goesAway(inner)) : deleted.has(keyOf(path, stats)));
+	const isBlocked = (path: string) =>
+		parentsOf(path).some((parent) => !look(parent)?.isDirectory() && !goesAway(parent));
+
+	// Deletions come first: they make room.
+	for (const change of [...changes.filter(({ after }) => !after), ...changes.filter(({ after }) => after)]) {
+		await pace();
+		const { path, before, after } = change;
+		const leave = (reason: Left["reason"]) => plan.left.push({ path, reason });
+		if (before?.kind === "skipped" || after?.kind === "skipped") {
+			leave("not in a checkpoint");
+			continue;
+		}
+		const stats = look(path);
+		const isFree = after && !before && goesAway(path, stats);
+		const present = isFree ? undefined : entryOnDisk(root, path, stats);
+		if (sameEntry(present, after)) continue;
+		if (!sameEntry(present, before)) leave(before ? "changed since" : "something is in the way");
+		else if (!after && unseen.has(path)) leave("ignored at the time");
+		else if (isBlocked(path)) leave("something is in the way");
+		else {
+			plan.ready.push(change);
+			if (!after && stats) deleted.add(keyOf(path, stats));
+		}
+	}
+	return plan;
+}

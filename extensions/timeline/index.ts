@@ -1,0 +1,90 @@
+import { capability, once } from "../shared/capability.ts";
+import type { Prompt } from "./recorder.ts";
+
+/** A checkpoint waits this long into the model's answer, so that loading never holds up its first words. */
+const HEAD_START_MS = 250;
+
+export default capability((host) => {
+	const { pi, bus } = host;
+	const recorder = once(async () => {
+		const [{ Recorder }, { openTree }] = [await import("./recorder.ts"), await import("../shared/tree/open.ts")];
+		return new Recorder(host, await openTree(host));
+	});
+	const traveller = once(async () => new (await import("./travel.ts")).Traveller(await recorder()));
+	const readOnlyTools = once(() => import("../shared/read-only-tools.ts"));
+	let prompt: Prompt | undefined;
+	let timer: NodeJS.Timeout | undefined;
+	let [arrivedAt, endedAt]: (number | undefined)[] = [];
+	let isRunning = false;
+	host.signal.addEventListener("abort", () => clearTimeout(timer));
+
+	/** Takes the checkpoint before the present prompt, unless that has been done. */
+	async function open() {
+		clearTimeout(timer);
+		const opened = prompt;
+		if (opened) opened.opening ??= recorder().then((it) => it.open(opened));
+		await opened?.opening;
+	}
+
+	async function close(since: number | undefined) {
+		const closed = prompt;
+		if (!closed?.couldChange) return;
+		closed.couldChange = false;
+		await (await recorder()).close(closed, since, host.ctx.sessionManager.getLeafId());
+	}
+
+	pi.on("agent_start", () => {
+		if (!isRunning) arrivedAt = performance.now();
+		[isRunning, endedAt] = [true, undefined];
+	});
+	pi.on("message_start", async ({ message }, ctx) => {
+		if (message.role === "user") {
+			// A prompt that was queued behind another gets checkpoints of its own.
+			arrivedAt ??= performance.now();
+			await close(arrivedAt);
+		}
+		if (message.role !== "assistant" || arrivedAt === undefined) return;
+		clearTimeout(timer);
+		prompt = { arrivedAt, leafId: ctx.sessionManager.getLeafId() };
+		arrivedAt = undefined;
+		// Should this fail, whoever needs the checkpoint next is told.
+		timer = setTimeout(() => Promise.allSettled([open()]), HEAD_START_MS).unref();
+		if (!pi.getSessionName()) (await import("./prompt-text.ts")).nameSession(host);
+	});
+	pi.on("tool_call", async ({ toolName }) => {
+		if (!prompt || (await readOnlyTools()).isReadOnlyTool(pi, toolName)) return;
+		prompt.couldChange = true;
+		await open();
+	});
+	pi.on("agent_end", () => {
+		endedAt = performance.now();
+	});
+	pi.on("agent_settled", async () => {
+		isRunning = false;
+		await close(endedAt);
+	});
+
+	async function offerFiles(entryId: string, to: "tree" | "fork") {
+		await open();
+		return host.ctx.hasUI ? (await traveller()).offerFiles(entryId, to) : undefined;
+	}
+	pi.on("session_before_tree", ({ preparation }) => offerFiles(preparation.targetId, "tree"));
+	pi.on("session_before_fork", ({ entryId }) => offerFiles(entryId, "fork"));
+	pi.on("session_tree", async () => (await traveller()).arrive("tree"));
+	pi.on("session_start", async ({ reason }) => {
+		if (reason === "fork") (await traveller()).arrive("fork");
+	});
+
+	host.command("timeline", "Browse checkpoints, undo and redo", async () =>
+		(await import("./command.ts")).timelineCommand(await recorder(), await traveller(), open),
+	);
+	bus.answer("timeline.checkpoint", async (reason) => {
+		await open();
+		return (await recorder()).take(reason, isRunning ? prompt : undefined);
+	});
+	bus.answer("timeline.holds", async (paths) => {
+		await open();
+		return (await import("./holds.ts")).holds(await recorder(), paths, isRunning ? prompt : undefined);
+	});
+	bus.answer("describe.timeline", async () => (await import("./health.ts")).describeTimeline(recorder));
+});

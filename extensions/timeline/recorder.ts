@@ -1,0 +1,121 @@
+import { randomUUID } from "node:crypto";
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Host } from "../shared/capability.ts";
+import { shorten } from "../shared/text.ts";
+import type { Declined, Snapshot } from "../shared/tree/types.ts";
+import type { WorkingTree } from "../shared/tree/working-tree.ts";
+import type { Checkpoint } from "./history.ts";
+import { promptText } from "./prompt-text.ts";
+
+export const CHECKPOINT_ENTRY = "pylon.checkpoint";
+const LABEL_LENGTH = 120;
+
+/** One prompt, from its arrival to the next one or to the end of the run. Times are `performance.now()`. */
+export interface Prompt {
+	arrivedAt: number;
+	/** The session's leaf when the model began to answer it. */
+	leafId: string | null;
+	couldChange?: boolean;
+	/** The checkpoint before it. */
+	opening?: Promise<Checkpoint | undefined>;
+}
+
+export type Draft = Omit<Checkpoint, "version" | "id" | "at">;
+
+/** Takes checkpoints, and tells the user once of each thing that they leave out. */
+export class Recorder {
+	readonly host: Host;
+	readonly tree: WorkingTree;
+	readonly #told = new Set<string>();
+	#latest: Snapshot | Declined | undefined;
+
+	constructor(host: Host, tree: WorkingTree) {
+		this.host = host;
+		this.tree = tree;
+	}
+
+	append(draft: Draft): Checkpoint {
+		const checkpoint = { ...draft, version: 1 as const, id: randomUUID(), at: Date.now() };
+		this.host.pi.appendEntry(CHECKPOINT_ENTRY, checkpoint);
+		return checkpoint;
+	}
+
+	/** Adds checkpoints of another branch or Pi session to this one. */
+	adopt(checkpoints: Checkpoint[]): void {
+		for (const checkpoint of checkpoints) this.host.pi.appendEntry(CHECKPOINT_ENTRY, checkpoint);
+	}
+
+	/** The tree now, or an error that says why there is none. */
+	async present(): Promise<string> {
+		const { hash, declined } = await this.tree.snapshot();
+		if (hash === undefined) throw new Error(`This folder has no checkpoints, because ${declined}.`);
+		return hash;
+	}
+
+	async open({ arrivedAt, leafId }: Prompt): Promise<Checkpoint | undefined> {
+		const tree = await this.#capture(arrivedAt);
+		if (!tree) return undefined;
+		const { entries } = this.#sinceAgent(leafId);
+		// An extension can start a run with a message of its own.
+		const start =
+			entries.find((entry) => promptText(entry, 1) !== undefined) ??
+			entries.find(({ type }) => type === "custom_message");
+		const label = promptText(start, LABEL_LENGTH) ?? "";
+		return this.append({ kind: "prompt", tree, label, place: start?.id });
+	}
+
+	async close(prompt: Prompt, endedAt: number | undefined, leafId: string | null): Promise<void> {
+		const opening = await prompt.opening;
+		if (!opening) return this.#tellOmissions();
+		const tree = await this.#capture(endedAt);
+		if (tree && tree !== opening.tree) {
+			const place = this.#sinceAgent(leafId).agentId;
+			this.append({ kind: "result", tree, label: opening.label, since: opening.tree, place });
+		}
+		await this.#tellOmissions();
+	}
+
+	/** A checkpoint that another capability wants. Within a run, the conversation can only go back to its prompt. */
+	async take(label: string, prompt: Prompt | undefined): Promise<boolean> {
+		const opening = await prompt?.opening;
+		const tree = await this.#capture();
+		if (tree) this.append({ kind: "asked", tree, label: shorten(label, LABEL_LENGTH), place: opening?.place });
+		return Boolean(tree);
+	}
+
+	async #tellOmissions(): Promise<void> {
+		const latest = this.#latest;
+		if (!latest || this.host.signal.aborted) return;
+		const isDeclined = latest.hash === undefined;
+		const all = isDeclined ? [latest.declined] : latest.skipped.map(({ path, reason }) => `${path} (${reason})`);
+		const news = all.filter((text) => !this.#told.has(text));
+		// In print mode a report would land in the answer.
+		if (news.length === 0 || this.host.ctx.mode === "print") return;
+		for (const text of news) this.#told.add(text);
+		const { report } = await import("../shared/ui/show.ts");
+		const named = [...news.slice(0, 5), ...(news.length > 5 ? ["and more: see /timeline list"] : [])].join(", ");
+		await report(
+			this.host,
+			isDeclined
+				? { title: `No checkpoints in this folder, because ${named}.`, tone: "warning" }
+				: { title: `Checkpoints skip ${named}.` },
+		);
+	}
+
+	async #capture(since?: number): Promise<string | undefined> {
+		this.#latest = await this.tree.snapshot(since);
+		return this.host.signal.aborted ? undefined : this.#latest.hash;
+	}
+
+	/** The entries since the agent last spoke, the newest first, and the id of its message. */
+	#sinceAgent(leafId: string | null): { entries: SessionEntry[]; agentId?: string } {
+		const session = this.host.ctx.sessionManager;
+		const entries: SessionEntry[] = [];
+		for (let entry = session.getEntry(leafId ?? ""); entry; entry = session.getEntry(entry.parentId ?? "")) {
+			const role = entry.type === "message" && entry.message.role;
+			if (role === "assistant" || role === "toolResult") return { entries, agentId: entry.id };
+			entries.push(entry);
+		}
+		return { entries };
+	}
+}
