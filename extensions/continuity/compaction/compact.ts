@@ -16,6 +16,8 @@ export async function compact(
 	const { firstKeptEntryId, tokensBefore } = preparation;
 	const cut = branchEntries.findIndex(({ id }) => id === firstKeptEntryId);
 	const kept = new Set(branchEntries.slice(cut).map(({ id }) => id));
+	// What a fold took out of the context does not come back by lying after the cut.
+	for (const entry of branchEntries.slice(cut)) if (entry.type === "context_edit") kept.delete(entry.targetId);
 	const details: Additions = { version: 1, instructions: customInstructions?.trim() || undefined, quotes: [] };
 	const ledger = new Ledger(branchEntries);
 	ledger.additions.push(details);

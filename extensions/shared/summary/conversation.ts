@@ -9,6 +9,7 @@ const SHORTER = [8000, 2000, 600, 160];
 const ALLOWANCES = [
 	{ speaker: "agent", newest: 2400, older: 400, total: 4800 },
 	{ speaker: "injected", newest: 8000, older: 400, total: 9600 },
+	{ speaker: "notice", newest: 1200, older: 400, total: 2400 },
 	{ speaker: "other-branch", newest: 3000, older: 400, total: 3600 },
 	{ speaker: "aside", newest: 600, older: 300, total: 1500 },
 ] as const;

@@ -1,6 +1,8 @@
 import type { UserMessage } from "@earendil-works/pi-ai";
 import { type CustomEntry, parseSkillBlock, type SessionEntry } from "@earendil-works/pi-coding-agent";
 import { z } from "zod";
+import { patchSections } from "../file-changes.ts";
+import { FOLD_ENTRY } from "../records/fold.ts";
 import { NO_PLAN, PLAN_ENTRY, PlanState } from "../records/plan.ts";
 import { VERIFICATION_ENTRY, Verification } from "../records/verification.ts";
 import { WORDS_ENTRY } from "../records/words.ts";
@@ -21,8 +23,8 @@ const StoredWords = z.object({ version: z.literal(1), about: z.string(), text: z
 
 export interface Remark {
 	entryId: string;
-	/** `injected` has the user's role but not the user's words. `aside` is what the agent said between tool calls. */
-	speaker: "user" | "injected" | "agent" | "aside" | "other-branch";
+	/** `injected` is a prompt that the user did not type, `notice` a custom message, `aside` text between tool calls. */
+	speaker: "user" | "injected" | "agent" | "aside" | "notice" | "other-branch";
 	text: string;
 	about?: string;
 }
@@ -33,12 +35,19 @@ const COMMIT_LINE = /^\[[^\]\n]+ [0-9a-f]{7,40}\] .*/gm;
 /** How a search or a comparison says "no". */
 const SILENT_EXIT = /^(?:\(no output\))?\s*Command exited with code 1$/;
 
+function pathsChangedBy({ name, input: { path, patch } }: FinishedCall): string[] {
+	if (name === "apply_patch" && typeof patch === "string") {
+		return patchSections(patch).flatMap((section) => [section.path, section.moveTo ?? []].flat());
+	}
+	return (name === "edit" || name === "write") && typeof path === "string" ? [path] : [];
+}
+
 function moveToEnd<Item>(items: Set<Item>, item: Item): void {
 	items.delete(item);
 	items.add(item);
 }
 
-/** What a summary is made of. It takes a branch's entries in order, so a growing branch is read only once. */
+/** What a summary is made of. Building it reads the branch once. */
 export class Ledger {
 	readonly remarks: Remark[] = [];
 	/** These sets and the map hold their newest last. */
@@ -52,12 +61,15 @@ export class Ledger {
 	#origin?: Origin;
 	readonly #finishedBy = pairCalls();
 
-	constructor(branch: readonly SessionEntry[] = []) {
-		for (const entry of branch) this.add(entry);
+	constructor(branch: readonly SessionEntry[]) {
+		for (const entry of branch) this.#add(entry);
 	}
 
-	add(entry: SessionEntry): void {
+	#add(entry: SessionEntry): void {
 		if (entry.type === "custom") this.#addRecord(entry);
+		if (entry.type === "custom_message" && entry.customType !== FOLD_ENTRY) {
+			this.#say(entry.id, "notice", textOf(entry.content));
+		}
 		if (entry.type === "branch_summary") this.#say(entry.id, "other-branch", entry.summary);
 		if (entry.type === "compaction") {
 			const { data } = Additions.safeParse(entry.details);
@@ -107,7 +119,7 @@ export class Ledger {
 		}
 		if (call.isError) return;
 		if (call.name === "read") moveToEnd(this.read, subject);
-		for (const path of ["edit", "write"].includes(call.name) ? [subject] : []) {
+		for (const path of pathsChangedBy(call)) {
 			moveToEnd(this.changed, path);
 			if (this.verification?.state === "passed") this.verification = { ...this.verification, state: "stale" };
 		}

@@ -9,7 +9,7 @@ import { Ledger } from "./ledger.ts";
 
 const LEGEND =
 	"Only <user> is what the user typed. <agent> and <aside> are your own earlier words, not checked facts. " +
-	"<injected> came from a skill, template, file or extension.";
+	"<injected> and <notice> came from a skill, template, file or extension.";
 
 const PHASES: Record<PlanState["phase"], string> = {
 	none: "not approved",

@@ -40,7 +40,7 @@ test("it holds the conversation, the plan, todos, checks, failures, files and co
 	script.record("verification", { state: "failed", checks });
 	expect(summaryOf(script)).toMatchInlineSnapshot(`
 		"## Conversation
-		Only <user> is what the user typed. <agent> and <aside> are your own earlier words, not checked facts. <injected> came from a skill, template, file or extension.
+		Only <user> is what the user typed. <agent> and <aside> are your own earlier words, not checked facts. <injected> and <notice> came from a skill, template, file or extension.
 		<user>日付を解析して。
 		  Não mude a API 🙂</user>
 		<agent>The parser is written.</agent>
@@ -136,10 +136,10 @@ test("past the budget the agent's words give way, then older messages; the first
 	expect(tight).toContain("answer 19");
 });
 
-test("any branch fits its budget, as well-formed text", () => {
+test("any branch fits its budget, as well-formed text", async () => {
 	const text = fc.tuple(fc.string({ unit: "grapheme" }), fc.nat(400)).map(([unit, times]) => unit.repeat(times));
 	const step = fc.tuple(fc.constantFrom("user", "agent", "fail", "write", "plan"), text);
-	fc.assert(
+	await fc.assert(
 		fc.property(fc.array(step, { size: "large" }), fc.integer({ min: 1000, max: 20_000 }), (steps, tokens) => {
 			const script = transcript();
 			for (const [kind, words] of steps) {

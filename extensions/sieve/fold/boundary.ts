@@ -1,0 +1,26 @@
+import type { BoundaryResult, ExtensionContext, TurnEndEvent } from "@earendil-works/pi-coding-agent";
+import type { Host } from "../../shared/capability.ts";
+import { readIfSmall } from "../disk.ts";
+import type { SieveSettings } from "../settings.ts";
+import { isFoldDue, policyFor } from "./policy.ts";
+
+/** Answers `turn_end`. It only adds entries, so the run goes on or ends as it would have. */
+export async function foldIfDue(
+	host: Host,
+	settings: SieveSettings,
+	{ outcome, entries, context: { contextEntries } }: TurnEndEvent,
+	ctx: ExtensionContext,
+): Promise<BoundaryResult | undefined> {
+	// After a failed turn Pi may take that turn back, and the one before it would then be the newest.
+	if (outcome !== "completed" || entries.some(({ type }) => type === "compaction")) return undefined;
+	const { "sieve.mode": mode, "sieve.keepTokens": keepTokens } = await settings.get();
+	const policy = policyFor(ctx.model, keepTokens);
+	if (mode !== "on" || !isFoldDue(contextEntries, policy)) return undefined;
+	const drafts = (await import("./fold.ts")).fold(contextEntries, policy, {
+		cwd: ctx.cwd,
+		branch: () => ctx.sessionManager.getBranch(),
+		readFile: readIfSmall,
+		mask: await host.bus.ask("guard.masker"),
+	});
+	return { entries: [...entries, ...drafts] };
+}

@@ -1,0 +1,47 @@
+import { Type } from "typebox";
+import { capability, once } from "../shared/capability.ts";
+import { recordOrigins } from "../shared/summary/origin.ts";
+
+/** With so few messages there is nothing to fold, and the policy need not be loaded. */
+const FEWEST_MESSAGES = 8;
+
+export default capability((host) => {
+	const settings = once(async () => (await import("./settings.ts")).openSieveSettings(host));
+	const status = once(() => import("./status.ts"));
+	const boundary = once(() => import("./fold/boundary.ts"));
+	const arrival = once(() => import("./output/arrival.ts"));
+
+	recordOrigins(host.pi);
+	host.pi.on("turn_end", async (event, ctx) => {
+		if (event.context.contextMessages.length < FEWEST_MESSAGES) return undefined;
+		return (await boundary()).foldIfDue(host, await settings(), event, ctx);
+	});
+	host.pi.on("tool_result", async (event, ctx) => (await arrival()).receive(host, await settings(), event, ctx.cwd));
+
+	host.pi.registerTool({
+		name: "sieve_recall",
+		label: "recall",
+		description: "Get folded or trimmed text back, by handle or literal query.",
+		parameters: Type.Object({
+			handle: Type.Optional(Type.String()),
+			query: Type.Optional(Type.String()),
+			page: Type.Optional(Type.Integer()),
+		}),
+		annotations: { readOnlyHint: true },
+		async execute(_id, request, _signal, _onUpdate, { sessionManager }) {
+			const { recall } = await import("./recall.ts");
+			const {
+				text,
+				images = [],
+				summary,
+			} = await recall(sessionManager.getBranch(), request, await host.bus.ask("guard.masker"));
+			return { content: [{ type: "text", text }, ...images], details: { summary } };
+		},
+	});
+
+	host.command("sieve", "Fold old context to cut the bill, and see what that saves", async () =>
+		(await import("./command.ts")).sieveCommand(host, await settings()),
+	);
+	host.bus.answer("describe.sieve", async () => (await status()).describeSieve(settings));
+	host.bus.answer("tokens.savings", async () => (await status()).savingBlocks(host.ctx, await settings()));
+});

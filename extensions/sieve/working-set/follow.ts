@@ -1,0 +1,103 @@
+import { isAbsolute, relative } from "node:path";
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { z } from "zod";
+import { resolveToolPath } from "../../shared/file-changes.ts";
+import { type FileDetails, parseNumbered, type Revision } from "../../shared/numbered.ts";
+import { type FinishedCall, pairCalls } from "../../shared/summary/calls.ts";
+import type { SieveDetails } from "../details.ts";
+import { KnownFile, splitLines } from "./known-file.ts";
+
+const Replacement = z.object({ oldText: z.string(), newText: z.string() });
+const Replacements = z.array(Replacement);
+
+const MOST_FILES = 40;
+const PAGING_NOTICE = /\n\n[^\n]*\bUse offset=\d+ to continue[^\n]*$/;
+const NOT_TEXT = /^(?:Read image file |\[Line \d+ is )/;
+
+/** The files that a transcript has shown. Time is counted in steps: one for each message of the model's. */
+export class KnownFiles {
+	readonly byPath = new Map<string, KnownFile>();
+	/** Whether the model edits by line number. */
+	numbered = false;
+	step = 0;
+	readonly #cwd: string;
+
+	constructor(entries: readonly SessionEntry[], cwd: string) {
+		this.#cwd = cwd;
+		const finishedBy = pairCalls();
+		for (const entry of entries) {
+			if (entry.type !== "message") continue;
+			if (entry.message.role === "assistant") this.step++;
+			for (const call of finishedBy(entry.message)) this.#follow(call);
+		}
+	}
+
+	nameOf(path: string): string {
+		const inside = relative(this.#cwd, path);
+		return inside.startsWith("..") || isAbsolute(inside) ? path : inside;
+	}
+
+	/** Forgets all but the files used last, and of those the ones that have changed on disk, whose names it returns. */
+	keepCurrent(readFile?: (path: string) => Buffer | undefined): string[] {
+		const lastUse = (file: KnownFile) => Math.max(file.editedAt, file.readAt);
+		const newestFirst = [...this.byPath].sort(([, one], [, other]) => lastUse(other) - lastUse(one));
+		const changed: string[] = [];
+		this.byPath.clear();
+		for (const [path, file] of newestFirst.slice(0, MOST_FILES)) {
+			if (file.fingerprint === undefined || !readFile || file.confirm(readFile(path))) this.byPath.set(path, file);
+			else changed.push(this.nameOf(path));
+		}
+		return changed;
+	}
+
+	#file(path: string): KnownFile {
+		const file = this.byPath.get(path) ?? new KnownFile();
+		this.byPath.set(path, file);
+		return file;
+	}
+
+	#follow(call: FinishedCall): void {
+		const { view, revisions, sieve } = (call.details ?? {}) as FileDetails & SieveDetails;
+		const { path } = call.input;
+		if (view?.ranges) {
+			const file = this.#file(view.path);
+			if (file.fingerprint !== view.tag) file.forget();
+			file.fingerprint = view.tag;
+			this.numbered = view.ranges.length > 0;
+			if (this.numbered) file.show(parseNumbered(call.output), this.step);
+			else if (!call.isError) this.#read(file, call);
+		} else if (call.isError) return;
+		else if (Array.isArray(revisions)) for (const revision of revisions) this.#revise(revision);
+		else if (typeof path === "string" && ["read", "edit", "write"].includes(call.name)) {
+			const file = this.#file(resolveToolPath(path, this.#cwd));
+			const fingerprint = sieve?.fingerprint ?? file.fingerprint;
+			if (call.name === "read" && file.fingerprint !== fingerprint) file.forget();
+			file.fingerprint = fingerprint;
+			if (call.name === "read") this.#read(file, call);
+			else this.#change(file, call);
+		}
+	}
+
+	#read(file: KnownFile, { input: { offset }, output }: FinishedCall): void {
+		if (!output || NOT_TEXT.test(output)) return;
+		const first = Math.max(1, Math.trunc(Number(offset)) || 1);
+		const texts = splitLines(output.replace(PAGING_NOTICE, ""));
+		file.show(new Map(texts.map((text, index) => [first + index, text])), this.step);
+	}
+
+	#change(file: KnownFile, { name, input }: FinishedCall): void {
+		const edits = Replacements.safeParse([input.edits ?? input].flat()).data;
+		if (name === "write" && typeof input.content === "string") file.write(input.content, this.step);
+		else if (edits) for (const { oldText, newText } of edits) file.replace(oldText, newText, this.step);
+		else file.forget();
+	}
+
+	#revise({ path, movedTo = path, before, after, splices }: Revision): void {
+		const file = this.#file(path);
+		if (file.fingerprint !== before) file.forget();
+		file.applySplices(splices, this.step);
+		file.fingerprint = after;
+		this.byPath.delete(path);
+		if (after) this.byPath.set(movedTo, file);
+	}
+}
