@@ -1,13 +1,9 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { capability, once } from "../shared/capability.ts";
 import { recordOrigins } from "../shared/summary/origin.ts";
+import { wireMemory } from "./memory/wiring.ts";
 import type { Planner } from "./plan/planner.ts";
-import { ASK_TOOL, PLAN_TOOL, TODOS_TOOL } from "./plan/tools.ts";
-
-const toolResult = ({ text, summary }: { text: string; summary: string }) => ({
-	content: [{ type: "text" as const, text }],
-	details: { summary },
-});
+import { ASK_TOOL, PLAN_TOOL, TODOS_TOOL } from "./tools.ts";
 
 export default capability((host) => {
 	const { pi, bus } = host;
@@ -32,6 +28,7 @@ export default capability((host) => {
 	pi.on("agent_settled", () => planner?.settle());
 	pi.on("model_select", () => planner?.keepModel());
 
+	wireMemory(host);
 	recordOrigins(pi);
 	pi.on("session_before_compact", async (event, ctx) => {
 		const settings = await (await import("./settings.ts")).openContinuitySettings(host).get();
@@ -39,7 +36,11 @@ export default capability((host) => {
 	});
 
 	bus.answer("plan.readOnly", () => planner?.isReadOnly() ?? false);
-	bus.answer("describe.continuity", async () => (await import("./models.ts")).describeContinuity(host));
+	bus.answer("describe.continuity", async () => ({
+		about: "Plans, todos, compaction and notes",
+		settings: (await import("./settings.ts")).SETTINGS,
+		health: async () => (await import("./health.ts")).continuityHealth(host),
+	}));
 
 	host.command("plan", "Plan a change before making it", async () =>
 		(await commands()).planCommand(host, await loadPlanner()),
@@ -55,18 +56,15 @@ export default capability((host) => {
 
 	pi.registerTool({
 		...TODOS_TOOL,
-		execute: async (_id, { todos }) => toolResult(await (await loadPlanner()).updateTodos(todos)),
+		execute: async (_id, { todos }) => (await loadPlanner()).updateTodos(todos),
 	});
 	pi.registerTool({
 		...ASK_TOOL,
-		execute: async (_id, question, signal) =>
-			toolResult(await (await import("./plan/question.ts")).askQuestion(host, question, signal)),
+		execute: async (_id, question, signal) => (await import("./plan/question.ts")).askQuestion(host, question, signal),
 	});
 	pi.registerTool({
 		...PLAN_TOOL,
-		async execute(_id, draft, signal) {
-			const verdict = await (await import("./plan/approval.ts")).submitPlan(host, await loadPlanner(), draft, signal);
-			return { ...toolResult(verdict), terminate: verdict.summary === "waiting" || verdict.summary === "cancelled" };
-		},
+		execute: async (_id, draft, signal) =>
+			(await import("./plan/approval.ts")).submitPlan(host, await loadPlanner(), draft, signal),
 	});
 });

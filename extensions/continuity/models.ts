@@ -1,11 +1,10 @@
-// The optional planner, executor and compaction-reviewer models: /continuity, and their health.
+// The optional planner, executor and compaction-reviewer models.
 import type { Host } from "../shared/capability.ts";
 import type { Action, Command } from "../shared/commands.ts";
-import type { Description, Health } from "../shared/contract/core.ts";
 import { modelName, pickModel, resolveModel } from "../shared/models.ts";
 import { messageOf } from "../shared/text.ts";
 import { report } from "../shared/ui/show.ts";
-import { openContinuitySettings, SETTINGS } from "./settings.ts";
+import { openContinuitySettings } from "./settings.ts";
 
 const ROLES = {
 	planner: { about: "Set the model for plan mode", unset: "the current model" },
@@ -14,7 +13,7 @@ const ROLES = {
 };
 type Role = keyof typeof ROLES;
 
-async function examineRoles(host: Host): Promise<{ role: Role; name?: string; problem?: string }[]> {
+export async function examineRoles(host: Host): Promise<{ role: Role; name?: string; problem?: string }[]> {
 	const values = await openContinuitySettings(host).get();
 	return (Object.keys(ROLES) as Role[]).map((role) => {
 		const name = values[`continuity.${role}Model`];
@@ -26,16 +25,6 @@ async function examineRoles(host: Host): Promise<{ role: Role; name?: string; pr
 		}
 	});
 }
-
-export const describeContinuity = (host: Host): Description => ({
-	about: "Plans, todos and compaction",
-	settings: SETTINGS,
-	health: async () =>
-		(await examineRoles(host)).flatMap(({ role, name, problem }): Health[] => {
-			if (problem) return [{ state: "failed", text: problem, fix: `/continuity ${role} picks another ${role}.` }];
-			return name ? [{ state: "ok", text: `${role} ${name}` }] : [];
-		}),
-});
 
 export function continuityCommand(host: Host): Command {
 	const settings = openContinuitySettings(host);

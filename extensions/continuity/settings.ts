@@ -14,6 +14,12 @@ export const SETTINGS = {
 	"continuity.plannerModel": optionalModel("The model that plans, as provider/model[:thinking]"),
 	"continuity.executorModel": optionalModel("The model that carries out an approved plan"),
 	"continuity.reviewerModel": optionalModel("The model that adds exact quotations to a compaction's summary"),
+	"memory.enabled": setting({
+		about: "Let notes fire, and the agent save them",
+		schema: (z) => z.boolean(),
+		default: true,
+		trustsProject: (value, usersValue) => usersValue || !value,
+	}),
 };
 
 export const openContinuitySettings = (host: Host) => openSettings(host, SETTINGS);

@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { VERSION } from "@earendil-works/pi-coding-agent";
-import type { Host } from "../shared/capability.ts";
+import { type Host, load } from "../shared/capability.ts";
 import type { Description, Health } from "../shared/contract/core.ts";
 import { storePath } from "../shared/paths.ts";
 import { messageOf } from "../shared/text.ts";
@@ -26,7 +26,7 @@ function storeHealth(): Health {
 export const describeCore = (host: Host): Description => ({
 	about: "Health, settings and cost",
 	async health() {
-		const problems = await (await import("./settings-check.ts")).settingsProblems(host);
+		const problems = await (await load(() => import("./settings-check.ts"))).settingsProblems(host);
 		return [
 			{ state: "ok", text: `Pi ${VERSION} · Node ${process.versions.node}` },
 			modelHealth(host),

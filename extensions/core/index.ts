@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { capability } from "../shared/capability.ts";
 import { storePath } from "../shared/paths.ts";
 import { fingerprint, trackSources } from "../shared/settings/settings.ts";
+import { DOCS_TOOL, SETTINGS_TOOL } from "./tools.ts";
 
 export default capability((host) => {
 	host.command("pylon", "Overview, doctor, settings and changelog", async () =>
@@ -10,6 +11,15 @@ export default capability((host) => {
 	host.command("tokens", "Cost and tokens by model and by tool", async () =>
 		(await import("./tokens.ts")).tokensCommand(host),
 	);
+	host.pi.registerTool({
+		...SETTINGS_TOOL,
+		execute: async (_id, input, signal) => (await import("./settings-tool.ts")).settingsTool(host, input, signal),
+	});
+	host.pi.registerTool({
+		...DOCS_TOOL,
+		execute: async (_id, input) => (await import("./docs-tool.ts")).docsTool(input),
+	});
+	host.bus.answer("plan.selfGuarded.pylon_settings", () => true);
 	host.bus.answer("describe.core", async () => (await import("./health.ts")).describeCore(host));
 
 	host.pi.on("session_start", async (_event, ctx) => {

@@ -15,9 +15,10 @@ import { ask } from "../shared/ui/ask.ts";
 import { report } from "../shared/ui/show.ts";
 import { didYouMean } from "./settings-check.ts";
 
-const UNSET = "default";
+export const UNSET = "default";
 
-const spell = (value: unknown) => (typeof value === "string" ? value || '""' : (JSON.stringify(value) ?? "not set"));
+export const spell = (value: unknown) =>
+	typeof value === "string" ? value || '""' : (JSON.stringify(value) ?? "not set");
 
 /** The values of a setting that has only a few. */
 function optionsOf(definition: Setting): string[] {

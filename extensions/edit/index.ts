@@ -1,4 +1,4 @@
-import { capability, once } from "../shared/capability.ts";
+import { capability, load, once } from "../shared/capability.ts";
 import { openSettings } from "../shared/settings/settings.ts";
 import { editTool, isTrainedOnPatches, patchTool, readTool, SETTINGS } from "./tools.ts";
 
@@ -54,6 +54,8 @@ export default capability((host) => {
 		editTool(numbered === true),
 		...(isTrainedOnPatches(modelId) ? [{ ...patchTool, exposure: "direct" as const }] : []),
 	]);
-	bus.answer("edit.preview", async (...call) => (await import("./preview.ts")).preview(...call));
-	bus.answer("describe.edit", async () => (await import("./health.ts")).describeEdit(host, taken, numbered === true));
+	bus.answer("edit.preview", async (...call) => (await load(() => import("./preview.ts"))).preview(...call));
+	bus.answer("describe.edit", async () =>
+		(await load(() => import("./health.ts"))).describeEdit(host, taken, numbered === true),
+	);
 });

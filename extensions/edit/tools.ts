@@ -1,4 +1,5 @@
 // What the model is told of each tool. This file loads at start-up, and what the tools do on their first call.
+
 import {
 	createEditToolDefinition,
 	createReadToolDefinition,
@@ -6,6 +7,7 @@ import {
 	type ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
+import { load } from "../shared/capability.ts";
 import type { EditInput } from "../shared/numbered.ts";
 import { setting } from "../shared/settings/settings.ts";
 
@@ -33,7 +35,7 @@ export function readTool(numbered: boolean, autoResizeImages?: boolean): ToolDef
 		annotations: { readOnlyHint: true },
 		// Whether it is active stays as the user had it for Pi's tool.
 		defaultActive: false,
-		execute: async (...call) => (await import("./read.ts")).read(builtIn, numbered, ...call),
+		execute: async (...call) => (await load(() => import("./read.ts"))).read(builtIn, numbered, ...call),
 	});
 }
 
@@ -60,7 +62,7 @@ export function editTool(numbered: boolean): ToolDefinition {
 		// Calls then take effect in the order asked for, and each finds the one before it in the transcript.
 		executionMode: "sequential",
 		execute: async (id, input, signal, _onUpdate, ctx) =>
-			(await import("./edit.ts")).edit(input as EditInput, ctx, { id, numbered, signal }),
+			(await load(() => import("./edit.ts"))).edit(input as EditInput, ctx, { id, numbered, signal }),
 	};
 }
 
@@ -94,5 +96,5 @@ export const patchTool: ToolDefinition = defineTool({
 	exposure: "deferred",
 	executionMode: "sequential",
 	execute: async (_id, { patch }, signal, _onUpdate, ctx) =>
-		(await import("./patch/apply.ts")).applyPatch(patch, ctx.cwd, signal),
+		(await load(() => import("./patch/apply.ts"))).applyPatch(patch, ctx.cwd, signal),
 });

@@ -1,20 +1,20 @@
-import { capability, once } from "../shared/capability.ts";
+import { capability, load, once } from "../shared/capability.ts";
 import type { Screen } from "./screen.ts";
 
 export default capability(async (host) => {
 	const { pi, bus } = host;
 	// Pi can draw the transcript before `session_start`, and its renderers cannot wait for an import.
 	const screen: Screen | undefined = process.stdout.isTTY
-		? await (await import("./screen.ts")).createScreen(host)
+		? await (await load(() => import("./screen.ts"))).createScreen(host)
 		: undefined;
-	const queue = once(async () => (await import("./dialogs/queue.ts")).createDialogQueue(host, screen));
+	const queue = once(async () => (await load(() => import("./dialogs/queue.ts"))).createDialogQueue(host, screen));
 
 	bus.answer("ui.dialog", async (dialog, signal) => ({ reply: await (await queue())(dialog, signal) }));
 	bus.answer("describe.focus", async () => ({
 		about: "The interface",
-		settings: (await import("./settings.ts")).FOCUS_SETTINGS,
+		settings: (await load(() => import("./settings.ts"))).FOCUS_SETTINGS,
 	}));
-	host.command("ui", "Density, theme and bell", async () => (await import("./command.ts")).uiCommand(host));
+	host.command("ui", "Density, theme and bell", async () => (await load(() => import("./command.ts"))).uiCommand(host));
 	if (!screen) return;
 
 	bus.answer("ui.draws", () => screen.draws());

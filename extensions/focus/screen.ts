@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import type { Component, TUI } from "@earendil-works/pi-tui";
-import { type Host, once } from "../shared/capability.ts";
+import { type Host, load, once } from "../shared/capability.ts";
 import { storePath } from "../shared/paths.ts";
 import { defaultsOf, openSettings } from "../shared/settings/settings.ts";
 import { plainText } from "../shared/ui/plain-text.ts";
@@ -9,7 +9,7 @@ import { plainWidget, REPORT_ENTRY } from "../shared/ui/show.ts";
 import type { Report, Tone } from "../shared/ui/views.ts";
 import { cached } from "./cached.ts";
 import { footer, header } from "./chrome.ts";
-import type { Ink } from "./ink/load.ts";
+import type { Ink } from "./ink/loader.ts";
 import { toolRenderers } from "./rows/renderers.ts";
 import { FOCUS_SETTINGS, type Preferences } from "./settings.ts";
 import { wearDefaultTheme } from "./theme.ts";
@@ -30,7 +30,7 @@ export interface Screen {
 async function earlyPreferences(): Promise<Preferences> {
 	const user = storePath("settings.json");
 	if (!existsSync(user)) return defaultsOf(FOCUS_SETTINGS);
-	const { resolveSettings } = await import("../shared/settings/resolve.ts");
+	const { resolveSettings } = await load(() => import("../shared/settings/resolve.ts"));
 	return resolveSettings(FOCUS_SETTINGS, { user, project: "", session: undefined }).values as Preferences;
 }
 
@@ -44,7 +44,7 @@ export async function createScreen(host: Host): Promise<Screen> {
 	let ink: Ink | undefined;
 
 	const loadInk = once(async () => {
-		ink = await (await import("./ink/load.ts")).loadInk();
+		ink = await (await load(() => import("./ink/loader.ts"))).loadInk();
 		tui?.requestRender();
 		return ink;
 	});

@@ -1,5 +1,5 @@
 // From findings to a decision: the user's settings, then their approvals, then the card.
-import type { Host } from "../shared/capability.ts";
+import { type Host, load } from "../shared/capability.ts";
 import type { Asker, Refusal } from "../shared/contract/guard.ts";
 import { oneLine, shorten } from "../shared/text.ts";
 import { confirm } from "../shared/ui/ask.ts";
@@ -97,13 +97,13 @@ export class Gate {
 		};
 		const holds = (paths: string[]) => this.host.bus.ask("timeline.holds", paths);
 		const findings = act.findings.some(({ unless }) => unless)
-			? await (await import("./excuses.ts")).unexcused(act.findings, place, holds)
+			? await (await load(() => import("./excuses.ts"))).unexcused(act.findings, place, holds)
 			: act.findings;
 		const blocked = findings.filter((found) => policy(found) === "block");
 		if (blocked.length) return { policy: "block", findings, deciding: blocked };
 		let open = findings.filter((found) => policy(found) === "ask");
 		if (open.length && !act.done) {
-			const { approvalKey, approvalsFor } = await import("./approvals.ts");
+			const { approvalKey, approvalsFor } = await load(() => import("./approvals.ts"));
 			const approved = new Set(approvalsFor(this.project, this.session).map(({ key }) => key));
 			if (approved.size) open = open.filter((found) => !approved.has(approvalKey(...scopeOf(found, act, place).parts)));
 		}
@@ -181,7 +181,7 @@ export class Gate {
 		);
 		if (!decision.allowed) return decision.reason;
 		if (decision.choice === "once") return undefined;
-		const { approvalKey, changeStore } = await import("./approvals.ts");
+		const { approvalKey, changeStore } = await load(() => import("./approvals.ts"));
 		const project = decision.choice === "always" ? undefined : this.project;
 		const session = decision.choice === "session" ? this.session : undefined;
 		const labels = new Map(scopes.map(({ parts, label }) => [approvalKey(...parts), this.brief(label)]));

@@ -12,8 +12,8 @@ export interface Host {
 	readonly signal: AbortSignal;
 	/** The live context, from `session_start` on. */
 	readonly ctx: ExtensionContext;
-	/** Registers `/name`, with help and completion. `load` runs on first use. */
-	command(name: string, description: string, load: () => Promise<Command>): void;
+	/** Registers `/name`, with help and completion. `define` runs on first use. */
+	command(name: string, description: string, define: () => Promise<Command>): void;
 }
 
 /** Makes an extension of a capability's wiring. Every extension loads this file at start-up: keep it small. */
@@ -22,7 +22,7 @@ export function capability(wire: (host: Host) => void | Promise<void>): Extensio
 		// Under its former name Pi does not supply this package, and a checkout's own copy would answer instead.
 		const { VERSION } = "appendUsage" in pi ? await import("@earendil-works/pi-coding-agent") : { VERSION: "0" };
 		if (VERSION.localeCompare(OLDEST_PI, "en", { numeric: true }) < 0) {
-			return (await import("./outdated.ts")).askForUpdate(pi, OLDEST_PI);
+			return (await load(() => import("./outdated.ts"))).askForUpdate(pi, OLDEST_PI);
 		}
 		const lifetime = new AbortController();
 		let context: ExtensionContext | undefined;
@@ -38,12 +38,14 @@ export function capability(wire: (host: Host) => void | Promise<void>): Extensio
 				if (!context) throw new Error("The Pi session has not started yet.");
 				return context;
 			},
-			command(name, description, load) {
-				const command = once(load);
+			command(name, description, define) {
+				const command = once(define);
 				pi.registerCommand(name, {
 					description,
-					getArgumentCompletions: async (typed) => (await import("./commands.ts")).complete(await command(), typed),
-					handler: async (typed, ctx) => (await import("./commands.ts")).run(host, name, await command(), typed, ctx),
+					getArgumentCompletions: async (typed) =>
+						(await load(() => import("./commands.ts"))).complete(await command(), typed),
+					handler: async (typed, ctx) =>
+						(await load(() => import("./commands.ts"))).run(host, name, await command(), typed, ctx),
 				});
 			},
 		};
@@ -51,11 +53,24 @@ export function capability(wire: (host: Host) => void | Promise<void>): Extensio
 	};
 }
 
-/** Defers `create` to first use and keeps its result: the way an `index.ts` loads the rest of its capability. */
+/** Defers `create` to first use, and keeps its result. */
 export function once<Value>(create: () => Value): () => Value {
 	let created: { value: Value } | undefined;
 	return () => {
 		created ??= { value: create() };
 		return created.value;
 	};
+}
+
+// Each extension has its own copy of this queue, as it has its own module cache.
+let loading: Promise<unknown> = Promise.resolve();
+
+/**
+ * The way to import one of Pylon's modules on first use: `await load(() => import("./tool.ts"))`. When two imports
+ * overlap, as they do for parallel tool calls, Pi's loader hands the second a half-evaluated module. So they take turns.
+ */
+export function load<Module>(importModule: () => Promise<Module>): Promise<Module> {
+	const loaded = loading.then(importModule, importModule);
+	loading = loaded;
+	return loaded;
 }

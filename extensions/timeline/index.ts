@@ -1,4 +1,4 @@
-import { capability, once } from "../shared/capability.ts";
+import { capability, load, once } from "../shared/capability.ts";
 import type { Prompt } from "./recorder.ts";
 
 /** A checkpoint waits this long into the model's answer, so that loading never holds up its first words. */
@@ -7,11 +7,14 @@ const HEAD_START_MS = 250;
 export default capability((host) => {
 	const { pi, bus } = host;
 	const recorder = once(async () => {
-		const [{ Recorder }, { openTree }] = [await import("./recorder.ts"), await import("../shared/tree/open.ts")];
+		const [{ Recorder }, { openTree }] = [
+			await load(() => import("./recorder.ts")),
+			await load(() => import("../shared/tree/open.ts")),
+		];
 		return new Recorder(host, await openTree(host));
 	});
-	const traveller = once(async () => new (await import("./travel.ts")).Traveller(await recorder()));
-	const readOnlyTools = once(() => import("../shared/read-only-tools.ts"));
+	const traveller = once(async () => new (await load(() => import("./travel.ts"))).Traveller(await recorder()));
+	const readOnlyTools = once(() => load(() => import("../shared/read-only-tools.ts")));
 	let prompt: Prompt | undefined;
 	let timer: NodeJS.Timeout | undefined;
 	let [arrivedAt, endedAt]: (number | undefined)[] = [];
@@ -49,7 +52,7 @@ export default capability((host) => {
 		arrivedAt = undefined;
 		// Should this fail, whoever needs the checkpoint next is told.
 		timer = setTimeout(() => Promise.allSettled([open()]), HEAD_START_MS).unref();
-		if (!pi.getSessionName()) (await import("./prompt-text.ts")).nameSession(host);
+		if (!pi.getSessionName()) (await load(() => import("./prompt-text.ts"))).nameSession(host);
 	});
 	pi.on("tool_call", async ({ toolName }) => {
 		if (!prompt || (await readOnlyTools()).isReadOnlyTool(pi, toolName)) return;
@@ -76,7 +79,7 @@ export default capability((host) => {
 	});
 
 	host.command("timeline", "Browse checkpoints, undo and redo", async () =>
-		(await import("./command.ts")).timelineCommand(await recorder(), await traveller(), open),
+		(await load(() => import("./command.ts"))).timelineCommand(await recorder(), await traveller(), open),
 	);
 	bus.answer("timeline.checkpoint", async (reason) => {
 		await open();
@@ -84,7 +87,7 @@ export default capability((host) => {
 	});
 	bus.answer("timeline.holds", async (paths) => {
 		await open();
-		return (await import("./holds.ts")).holds(await recorder(), paths, isRunning ? prompt : undefined);
+		return (await load(() => import("./holds.ts"))).holds(await recorder(), paths, isRunning ? prompt : undefined);
 	});
-	bus.answer("describe.timeline", async () => (await import("./health.ts")).describeTimeline(recorder));
+	bus.answer("describe.timeline", async () => (await load(() => import("./health.ts"))).describeTimeline(recorder));
 });

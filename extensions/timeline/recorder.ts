@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import type { Host } from "../shared/capability.ts";
+import { type Host, load } from "../shared/capability.ts";
 import { shorten } from "../shared/text.ts";
 import type { Declined, Snapshot } from "../shared/tree/types.ts";
 import type { WorkingTree } from "../shared/tree/working-tree.ts";
@@ -92,7 +92,7 @@ export class Recorder {
 		// In print mode a report would land in the answer.
 		if (news.length === 0 || this.host.ctx.mode === "print") return;
 		for (const text of news) this.#told.add(text);
-		const { report } = await import("../shared/ui/show.ts");
+		const { report } = await load(() => import("../shared/ui/show.ts"));
 		const named = [...news.slice(0, 5), ...(news.length > 5 ? ["and more: see /timeline list"] : [])].join(", ");
 		await report(
 			this.host,

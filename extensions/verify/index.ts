@@ -1,5 +1,5 @@
 import { Type } from "typebox";
-import { capability, once } from "../shared/capability.ts";
+import { capability, load, once } from "../shared/capability.ts";
 import type { Run, Verifier } from "./verifier.ts";
 
 export default capability((host) => {
@@ -7,11 +7,11 @@ export default capability((host) => {
 	let run: Run | undefined;
 	let opened: Verifier | undefined;
 	const verifier = once(async () => {
-		opened = await (await import("./verifier.ts")).Verifier.open(host, () => run);
+		opened = await (await load(() => import("./verifier.ts"))).Verifier.open(host, () => run);
 		return opened;
 	});
-	const readOnlyTools = once(() => import("../shared/read-only-tools.ts"));
-	const gate = once(() => import("./gate.ts"));
+	const readOnlyTools = once(() => load(() => import("../shared/read-only-tools.ts")));
+	const gate = once(() => load(() => import("./gate.ts")));
 
 	pi.registerTool({
 		name: "verify",
@@ -24,15 +24,18 @@ export default capability((host) => {
 		// A result is about one tree, so no edit may run beside it.
 		executionMode: "sequential",
 		async execute(_id, { scope, checks }, signal) {
-			const [{ verify }, { toolResult }] = [await import("./verify.ts"), await import("./present.ts")];
+			const [{ verify }, { toolResult }] = [
+				await load(() => import("./verify.ts")),
+				await load(() => import("./present.ts")),
+			];
 			return toolResult(await verify(await verifier(), { scope, checks, signal }), host.signal);
 		},
 	});
 	host.command("verify", "Run the project's checks", async () =>
-		(await import("./command.ts")).verifyCommand(await verifier()),
+		(await load(() => import("./command.ts"))).verifyCommand(await verifier()),
 	);
 	bus.answer("verify.state", async () => (await (await verifier()).refresh()).state);
-	bus.answer("describe.verify", async () => (await import("./health.ts")).describeVerify(verifier));
+	bus.answer("describe.verify", async () => (await load(() => import("./health.ts"))).describeVerify(verifier));
 
 	pi.on("agent_start", () => {
 		run ??= { startedAt: performance.now(), sentBack: [] };

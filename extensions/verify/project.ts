@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Host } from "../shared/capability.ts";
+import { type Host, load } from "../shared/capability.ts";
 import { openSettings, type Settings } from "../shared/settings/settings.ts";
 import type { WorkingTree } from "../shared/tree/working-tree.ts";
 import type { Check, ProjectChecks } from "./find/checks.ts";
@@ -28,7 +28,7 @@ export class Project {
 			const checks = [...new Set(own)].map((command): Check => ({ name: command, command, cwd: root }));
 			return { each: checks, whole: checks, forPaths: () => checks };
 		}
-		const { ProjectChecks } = await import("./find/checks.ts");
+		const { ProjectChecks } = await load(() => import("./find/checks.ts"));
 		return new ProjectChecks(root, tree ? (await store.entries(tree)).keys() : []);
 	}
 
@@ -52,7 +52,7 @@ export class Project {
 	async uncommittedCode(): Promise<string[]> {
 		const { root } = this.tree;
 		if (!existsSync(join(root, ".git"))) return [];
-		const { git, splitNul } = await import("../shared/git.ts");
+		const { git, splitNul } = await load(() => import("../shared/git.ts"));
 		const args = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"];
 		const records = splitNul(await git(root, args, { here: true, accept: [128] }));
 		return records.map((record) => record.slice(3)).filter((path) => !isProse(path));

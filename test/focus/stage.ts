@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { DefaultResourceLoader, initTheme } from "@earendil-works/pi-coding-agent";
 import { getKeybindings } from "@earendil-works/pi-tui";
 import stripAnsi from "strip-ansi";
-import { loadInk } from "../../extensions/focus/ink/load.ts";
+import { loadInk } from "../../extensions/focus/ink/loader.ts";
 import { ROOT } from "../harness/home.ts";
 import { scratch } from "../harness/scratch.ts";
 

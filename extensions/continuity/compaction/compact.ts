@@ -1,5 +1,5 @@
 import type { CompactionResult, ExtensionContext, SessionBeforeCompactEvent } from "@earendil-works/pi-coding-agent";
-import type { Host } from "../../shared/capability.ts";
+import { type Host, load } from "../../shared/capability.ts";
 import { type Additions, Ledger } from "../../shared/summary/ledger.ts";
 import { summarize, summaryBudget } from "../../shared/summary/summary.ts";
 import { messageOf } from "../../shared/text.ts";
@@ -26,7 +26,7 @@ export async function compact(
 	let review: Review = { quotes: [] };
 	if (reviewer) {
 		const request = { reviewer, entries: branchEntries.slice(0, cut), summary: summary(), signal };
-		review = await (await import("./reviewer.ts"))
+		review = await (await load(() => import("./reviewer.ts")))
 			.review(ctx.modelRegistry, request)
 			.catch((error) => ({ quotes: [], problem: messageOf(error) }));
 	}

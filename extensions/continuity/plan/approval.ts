@@ -1,7 +1,8 @@
 import type { Host } from "../../shared/capability.ts";
 import { type Plan, planText } from "../../shared/records/plan.ts";
 import { messageOf } from "../../shared/text.ts";
-import { ask } from "../../shared/ui/ask.ts";
+import { type ToolResult, toolResult } from "../../shared/tool-result.ts";
+import { ask, editText } from "../../shared/ui/ask.ts";
 import { report } from "../../shared/ui/show.ts";
 import { checkedPlan, parsePlan } from "./document.ts";
 import type { Planner } from "./planner.ts";
@@ -15,19 +16,6 @@ export interface Verdict {
 
 const WAITING: Verdict = { summary: "waiting", text: "The plan is waiting for the user's decision. Stop here." };
 
-/** A text that does not parse goes back into the editor with the cause, so that no edit is lost. */
-async function edit({ ctx: { ui } }: Host, plan: Plan): Promise<Plan | undefined> {
-	let text = await ui.editor("Edit the plan", planText(plan));
-	while (text !== undefined) {
-		try {
-			return parsePlan(text);
-		} catch (error) {
-			text = await ui.editor(messageOf(error), text);
-		}
-	}
-	return undefined;
-}
-
 /** Shows the waiting plan's card until the user decides or dismisses it. `submitted` is the plan the model has seen. */
 export async function decide(host: Host, planner: Planner, submitted?: Plan, signal?: AbortSignal): Promise<Verdict> {
 	for (;;) {
@@ -37,7 +25,7 @@ export async function decide(host: Host, planner: Planner, submitted?: Plan, sig
 		if (id === "change") return { summary: "changes wanted", text: await planner.requestChanges(text) };
 		if (id === "cancel") return { summary: "cancelled", text: await planner.cancel() };
 		if (id === "edit") {
-			await planner.propose((await edit(host, plan)) ?? plan);
+			await planner.propose((await editText(host, "Edit the plan", planText(plan), parsePlan)) ?? plan);
 			continue;
 		}
 		if (id !== "fresh" && id !== "current") {
@@ -59,8 +47,9 @@ export async function submitPlan(
 	planner: Planner,
 	draft: Partial<Plan>,
 	signal?: AbortSignal,
-): Promise<Verdict> {
+): Promise<ToolResult & { terminate: boolean }> {
 	const plan = checkedPlan(draft);
 	await planner.propose(plan);
-	return decide(host, planner, plan, signal);
+	const { text, summary } = await decide(host, planner, plan, signal);
+	return { ...toolResult(text, summary), terminate: summary === "waiting" || summary === "cancelled" };
 }

@@ -2,6 +2,7 @@ import type { Host } from "../../shared/capability.ts";
 import type { Plan, PlanState, Todo } from "../../shared/records/plan.ts";
 import { todosText } from "../../shared/records/plan.ts";
 import { recordWords } from "../../shared/records/words.ts";
+import { toolResult } from "../../shared/tool-result.ts";
 import { currentTree } from "../../shared/tree/open.ts";
 import { report } from "../../shared/ui/show.ts";
 import { startFreshAt } from "./fresh-context.ts";
@@ -88,7 +89,7 @@ export function createPlanner(host: Host) {
 			await store.set({ ...state, phase, todos });
 			// The model has just seen the finished ones, and pays for every line again in each later request.
 			const open = todosText(todos.filter(isOpen));
-			return { text: `${progress(todos)} done.${open && `\n${open}`}`, summary: `${progress(todos)} done` };
+			return toolResult(`${progress(todos)} done.${open && `\n${open}`}`, `${progress(todos)} done`);
 		},
 
 		/** A plan is complete when its todos are closed and the checks do not say otherwise. */

@@ -2,9 +2,9 @@ import { trackLatest } from "../../shared/branch.ts";
 import type { Host } from "../../shared/capability.ts";
 import { NO_PLAN, PLAN_ENTRY, PlanState } from "../../shared/records/plan.ts";
 import { showStatus, showWidget } from "../../shared/ui/show.ts";
+import { PLAN_TOOL } from "../tools.ts";
 import { isReadOnly } from "./state.ts";
 import { isOpen } from "./todos.ts";
-import { PLAN_TOOL } from "./tools.ts";
 import { modeStatus, todosView } from "./views.ts";
 
 /** The plan and todos of the current branch, and what shows of them. */

@@ -1,15 +1,11 @@
 import type { Todo } from "../../shared/records/plan.ts";
-import { oneLine } from "../../shared/text.ts";
+import { oneLine, wording } from "../../shared/text.ts";
 
 export const MOST_TODOS = 100;
 export const LONGEST_TODO = 500;
 
 export const isOpen = ({ status }: Todo): boolean => status === "pending" || status === "active";
 
-const wording = (text: string) =>
-	oneLine(text)
-		.toLowerCase()
-		.replace(/[.。]$/, "");
 const nextId = (todos: Todo[]) => Math.max(0, ...todos.map(({ id }) => id)) + 1;
 
 /** Applies all the changes or none. A text with no id adds a todo, unless one is already worded that way. */

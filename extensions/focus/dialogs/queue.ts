@@ -1,4 +1,4 @@
-import type { Host } from "../../shared/capability.ts";
+import { type Host, load } from "../../shared/capability.ts";
 import { plainDialog } from "../../shared/ui/plain-dialog.ts";
 import type { Dialog, Reply } from "../../shared/ui/views.ts";
 import type { Screen } from "../screen.ts";
@@ -10,7 +10,7 @@ export function createDialogQueue(host: Host, screen: Screen | undefined): Show 
 	let last: Promise<unknown> = Promise.resolve();
 
 	const show: Show = async (dialog, signal) => {
-		const ink = screen?.draws() && (await screen.loadInk().then(() => import("./ink-dialog.ts")));
+		const ink = screen?.draws() && (await screen.loadInk().then(() => load(() => import("./ink-dialog.ts"))));
 		if (signal.aborted) return undefined;
 		if (!screen || !ink) return plainDialog(host.ctx.ui, dialog, signal);
 		if (!host.ctx.isIdle()) screen.ring();

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
 import type { ZodType, z } from "zod";
 import { trackLatest } from "../branch.ts";
-import type { Host } from "../capability.ts";
+import { type Host, load } from "../capability.ts";
 import { projectRoot, storePath } from "../paths.ts";
 
 export const SESSION_SETTINGS_ENTRY = "pylon.settings";
@@ -75,12 +75,15 @@ export function openSettings<Table extends SettingsTable>(host: Host, table: Tab
 			const now = sources();
 			const current = fingerprint(now);
 			if (current !== known.fingerprint) {
-				known = { fingerprint: current, values: (await import("./resolve.ts")).resolveSettings(table, now).values };
+				known = {
+					fingerprint: current,
+					values: (await load(() => import("./resolve.ts"))).resolveSettings(table, now).values,
+				};
 			}
 			return known.values as Values<Table>;
 		},
 		async set(key, value, scope = "user") {
-			await (await import("./write.ts")).writeSetting(host, table, sources(), { key, value, scope });
+			await (await load(() => import("./write.ts"))).writeSetting(host, table, sources(), { key, value, scope });
 		},
 	};
 }

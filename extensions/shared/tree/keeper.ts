@@ -1,6 +1,6 @@
 import { appendFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Host } from "../capability.ts";
+import { type Host, load } from "../capability.ts";
 import { messageOf } from "../text.ts";
 import { type Store, storesFolder } from "./store.ts";
 
@@ -43,7 +43,7 @@ export class Keeper {
 		if (!isDue) return;
 		this.#tidiedAtBytes = storedBytes;
 		this.#tidy().catch(async (error) => {
-			const { report } = await import("../ui/show.ts");
+			const { report } = await load(() => import("../ui/show.ts"));
 			const title = `Old checkpoints could not be removed: ${messageOf(error)}`;
 			if (!this.#host.signal.aborted) await report(this.#host, { title, tone: "warning" });
 		});
@@ -51,9 +51,9 @@ export class Keeper {
 
 	async #tidy(): Promise<void> {
 		const [{ openSettings }, { STORE_SETTINGS }, { tidyStores }] = await Promise.all([
-			import("../settings/settings.ts"),
-			import("./settings.ts"),
-			import("./tidy.ts"),
+			load(() => import("../settings/settings.ts")),
+			load(() => import("./settings.ts")),
+			load(() => import("./tidy.ts")),
 		]);
 		const values = await openSettings(this.#host, STORE_SETTINGS).get();
 		const limits = { days: values["timeline.keepDays"], bytes: values["timeline.maxMegabytes"] * 1e6 };

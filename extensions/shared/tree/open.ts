@@ -1,4 +1,4 @@
-import type { Host } from "../capability.ts";
+import { type Host, load } from "../capability.ts";
 import type { WorkingTree } from "./working-tree.ts";
 
 declare module "../bus.ts" {
@@ -13,7 +13,7 @@ export async function openTree(host: Host): Promise<WorkingTree> {
 	if (shared) return shared;
 	let own: Promise<WorkingTree> | undefined;
 	host.bus.answer("tree.open", () => {
-		own ??= import("./working-tree.ts").then(({ WorkingTree }) => new WorkingTree(host));
+		own ??= load(() => import("./working-tree.ts")).then(({ WorkingTree }) => new WorkingTree(host));
 		return own;
 	});
 	// Two may have offered at once. The bus gives both the first one's answer.

@@ -49,3 +49,22 @@ export const PLAN_TOOL = {
 	defaultActive: false,
 	annotations: { readOnlyHint: true },
 };
+
+export const MEMORY_TOOL = {
+	name: "pylon_memory",
+	label: "Memory",
+	description:
+		"Remember a lesson for later conversations, as a note that fires on its triggers. replace keeps the fields you omit.",
+	parameters: Type.Object({
+		action: Type.Enum(["save", "replace", "remove", "list"], { type: "string" }),
+		name: Type.Optional(Type.String()),
+		scope: Type.Optional(Type.Enum(["project", "user"], { type: "string" })),
+		text: Type.Optional(Type.String({ description: "What to do" })),
+		paths: texts("Globs, when read or changed"),
+		changes: texts("Globs, only when changed"),
+		commands: texts('Such as "git commit"'),
+		tools: texts("Tool names"),
+		events: texts("session-start, before-run, after-compaction or verification-failed"),
+	}),
+	exposure: "deferred" as const,
+};

@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { load } from "../../shared/capability.ts";
 
 export type Ink = typeof import("./report.ts");
 
@@ -21,5 +22,5 @@ function preloadProductionReact(): void {
 
 export function loadInk(): Promise<Ink> {
 	preloadProductionReact();
-	return import("./report.ts");
+	return load(() => import("./report.ts"));
 }

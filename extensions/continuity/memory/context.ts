@@ -1,0 +1,54 @@
+import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { VERIFICATION_ENTRY, Verification } from "../../shared/records/verification.ts";
+import { textOf } from "../../shared/text.ts";
+import type { NoteEvent } from "./note.ts";
+
+export const NOTES_MESSAGE = "pylon.notes";
+
+type Session = ExtensionContext["sessionManager"];
+
+const isCut = ({ type }: SessionEntry) => type === "compaction" || type === "context_edit";
+const isFailedCheck = (entry: SessionEntry) =>
+	entry.type === "custom" &&
+	entry.customType === VERIFICATION_ENTRY &&
+	Verification.safeParse(entry.data).data?.state === "failed";
+
+/** Follows a branch as it grows, for what notes depend on. Each call reads only the entries that are new. */
+export function watchContext(session: Session) {
+	let leafId = session.getLeafId();
+	let delivered: string | undefined;
+	const events = new Set<NoteEvent>();
+
+	function catchUp() {
+		const added: SessionEntry[] = [];
+		let entry = session.getLeafEntry();
+		for (; entry && entry.id !== leafId; entry = session.getEntry(entry.parentId ?? "")) added.push(entry);
+		const hasGrown = (entry?.id ?? null) === leafId;
+		leafId = session.getLeafId();
+		if (!hasGrown || added.some((item) => isCut(item) || item.type === "custom_message")) delivered = undefined;
+		if (hasGrown && added.some(isCut)) events.add("after-compaction");
+		if (hasGrown && added.some(isFailedCheck)) events.add("verification-failed");
+	}
+
+	return {
+		/** The events since the last call. */
+		takeEvents(): NoteEvent[] {
+			catchUp();
+			const taken = [...events];
+			events.clear();
+			return taken;
+		},
+
+		/** Whether the model's next request carries this text in a delivered note. */
+		shows(text: string): boolean {
+			catchUp();
+			delivered ??= session
+				.buildSessionProjection()
+				.messages.flatMap((message) =>
+					message.role === "custom" && message.customType === NOTES_MESSAGE ? textOf(message.content) : [],
+				)
+				.join("\n");
+			return delivered.includes(text);
+		},
+	};
+}

@@ -1,0 +1,46 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type Host, once } from "../../shared/capability.ts";
+import { MEMORY_TOOL } from "../tools.ts";
+import type { Delivery } from "./delivery.ts";
+
+/** Has a Pi session, the main one or a child's, get notes. `open` returns nothing while there are none to load. */
+function wireNotes(pi: ExtensionAPI, open: (ctx: ExtensionContext) => Promise<Delivery> | undefined): void {
+	pi.on("before_agent_start", async (_event, ctx) => (await open(ctx))?.beforeRun());
+	pi.on("turn_start", async (_event, ctx) => (await open(ctx))?.startTurn());
+	pi.on("tool_call", async (event, ctx) => (await open(ctx))?.beforeCall(event));
+	pi.on("tool_result", async (_event, ctx) => (await open(ctx))?.catchUp());
+	pi.on("session_compact", async (_event, ctx) => (await open(ctx))?.catchUp());
+}
+
+export function wireMemory(host: Host): void {
+	const memory = once(async () => (await import("./memory.ts")).createMemory(host));
+	let hasNotes = false;
+	host.pi.on("before_agent_start", async (_event, { cwd }) => {
+		const { projectRoot, storePath } = await import("../../shared/paths.ts");
+		const { CONFIG_DIR_NAME } = await import("@earendil-works/pi-coding-agent");
+		hasNotes ||= [storePath("notes"), join(projectRoot(cwd), CONFIG_DIR_NAME, "notes")].some(existsSync);
+	});
+	wireNotes(host.pi, () => (hasNotes ? memory().then(({ delivery }) => delivery) : undefined));
+
+	host.bus.answer("memory.forChild", () => (pi) => {
+		let delivery: Promise<Delivery> | undefined;
+		if (!hasNotes) return;
+		wireNotes(pi, (ctx) => {
+			delivery ??= memory().then((loaded) => loaded.deliveryFor(pi, ctx));
+			return delivery;
+		});
+	});
+	host.bus.answer("plan.selfGuarded.pylon_memory", () => true);
+	host.command("memory", "Notes that fire when they are needed", async () =>
+		(await import("./command.ts")).memoryCommand(host, await memory()),
+	);
+	host.pi.registerTool({
+		...MEMORY_TOOL,
+		async execute(_id, input) {
+			hasNotes = true;
+			return (await import("./tool.ts")).memoryTool(host, await memory(), input);
+		},
+	});
+}
