@@ -1,5 +1,5 @@
 import { Type } from "typebox";
-import { capability } from "../shared/capability.ts";
+import { capability, load } from "../shared/capability.ts";
 
 const PARAMETERS = Type.Object({
 	action: Type.Enum(["record", "list", "resolve", "dismiss", "reopen"], { type: "string" }),
@@ -19,14 +19,14 @@ export default capability((host) => {
 			"The project's backlog of small frictions (flaky tests, misleading errors, missing docs). Record one and carry on.",
 		parameters: PARAMETERS,
 		exposure: "deferred",
-		execute: async (_id, input) => (await import("./tool.ts")).papercutTool(host, input),
+		execute: async (_id, input) => (await load(() => import("./tool.ts"))).papercutTool(host, input),
 	});
 	host.command("papercuts", "The backlog of small frictions", async () =>
-		(await import("./command.ts")).papercutsCommand(host),
+		(await load(() => import("./command.ts"))).papercutsCommand(host),
 	);
 	host.bus.answer("plan.selfGuarded.papercut", () => true);
 	host.bus.answer("describe.papercut", () => ({
 		about: "A backlog of small frictions",
-		health: async () => (await import("./command.ts")).backlogHealth(host),
+		health: async () => (await load(() => import("./command.ts"))).backlogHealth(host),
 	}));
 });
