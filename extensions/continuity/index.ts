@@ -1,5 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { capability, once } from "../shared/capability.ts";
+import { capability, load, once } from "../shared/capability.ts";
 import { recordOrigins } from "../shared/summary/origin.ts";
 import { wireMemory } from "./memory/wiring.ts";
 import type { Planner } from "./plan/planner.ts";
@@ -10,10 +10,10 @@ export default capability((host) => {
 	// Set once a plan or a todo exists. Until then the handlers have nothing to do, and load nothing.
 	let planner: Planner | undefined;
 	const loadPlanner = once(async () => {
-		planner = (await import("./plan/planner.ts")).createPlanner(host);
+		planner = (await load(() => import("./plan/planner.ts"))).createPlanner(host);
 		return planner;
 	});
-	const commands = () => import("./plan/commands.ts");
+	const commands = () => load(() => import("./plan/commands.ts"));
 
 	async function followBranch(_event: unknown, { sessionManager }: ExtensionContext) {
 		const hasPlan = sessionManager
@@ -31,15 +31,20 @@ export default capability((host) => {
 	wireMemory(host);
 	recordOrigins(pi);
 	pi.on("session_before_compact", async (event, ctx) => {
-		const settings = await (await import("./settings.ts")).openContinuitySettings(host).get();
-		return (await import("./compaction/compact.ts")).compact(host, event, ctx, settings["continuity.reviewerModel"]);
+		const settings = await (await load(() => import("./settings.ts"))).openContinuitySettings(host).get();
+		return (await load(() => import("./compaction/compact.ts"))).compact(
+			host,
+			event,
+			ctx,
+			settings["continuity.reviewerModel"],
+		);
 	});
 
 	bus.answer("plan.readOnly", () => planner?.isReadOnly() ?? false);
 	bus.answer("describe.continuity", async () => ({
 		about: "Plans, todos, compaction and notes",
-		settings: (await import("./settings.ts")).SETTINGS,
-		health: async () => (await import("./health.ts")).continuityHealth(host),
+		settings: (await load(() => import("./settings.ts"))).SETTINGS,
+		health: async () => (await load(() => import("./health.ts"))).continuityHealth(host),
 	}));
 
 	host.command("plan", "Plan a change before making it", async () =>
@@ -47,7 +52,7 @@ export default capability((host) => {
 	);
 	host.command("todos", "Show the todos", async () => (await commands()).todosCommand(host, await loadPlanner()));
 	host.command("continuity", "Planner, executor and reviewer models", async () =>
-		(await import("./models.ts")).continuityCommand(host),
+		(await load(() => import("./models.ts"))).continuityCommand(host),
 	);
 	pi.registerShortcut("ctrl+alt+p", {
 		description: "Enter or leave plan mode",
@@ -60,11 +65,12 @@ export default capability((host) => {
 	});
 	pi.registerTool({
 		...ASK_TOOL,
-		execute: async (_id, question, signal) => (await import("./plan/question.ts")).askQuestion(host, question, signal),
+		execute: async (_id, question, signal) =>
+			(await load(() => import("./plan/question.ts"))).askQuestion(host, question, signal),
 	});
 	pi.registerTool({
 		...PLAN_TOOL,
 		execute: async (_id, draft, signal) =>
-			(await import("./plan/approval.ts")).submitPlan(host, await loadPlanner(), draft, signal),
+			(await load(() => import("./plan/approval.ts"))).submitPlan(host, await loadPlanner(), draft, signal),
 	});
 });

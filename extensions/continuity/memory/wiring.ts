@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { type Host, once } from "../../shared/capability.ts";
+import { type Host, load, once } from "../../shared/capability.ts";
 import { MEMORY_TOOL } from "../tools.ts";
 import type { Delivery } from "./delivery.ts";
 
@@ -15,10 +15,10 @@ function wireNotes(pi: ExtensionAPI, open: (ctx: ExtensionContext) => Promise<De
 }
 
 export function wireMemory(host: Host): void {
-	const memory = once(async () => (await import("./memory.ts")).createMemory(host));
+	const memory = once(async () => (await load(() => import("./memory.ts"))).createMemory(host));
 	let hasNotes = false;
 	host.pi.on("before_agent_start", async (_event, { cwd }) => {
-		const { projectRoot, storePath } = await import("../../shared/paths.ts");
+		const { projectRoot, storePath } = await load(() => import("../../shared/paths.ts"));
 		const { CONFIG_DIR_NAME } = await import("@earendil-works/pi-coding-agent");
 		hasNotes ||= [storePath("notes"), join(projectRoot(cwd), CONFIG_DIR_NAME, "notes")].some(existsSync);
 	});
@@ -34,13 +34,13 @@ export function wireMemory(host: Host): void {
 	});
 	host.bus.answer("plan.selfGuarded.pylon_memory", () => true);
 	host.command("memory", "Notes that fire when they are needed", async () =>
-		(await import("./command.ts")).memoryCommand(host, await memory()),
+		(await load(() => import("./command.ts"))).memoryCommand(host, await memory()),
 	);
 	host.pi.registerTool({
 		...MEMORY_TOOL,
 		async execute(_id, input) {
 			hasNotes = true;
-			return (await import("./tool.ts")).memoryTool(host, await memory(), input);
+			return (await load(() => import("./tool.ts"))).memoryTool(host, await memory(), input);
 		},
 	});
 }
