@@ -1,4 +1,4 @@
-import type { Host } from "../shared/capability.ts";
+import { type Host, load } from "../shared/capability.ts";
 import type { Action, Command } from "../shared/commands.ts";
 import { report } from "../shared/ui/show.ts";
 import { policyFor } from "./fold/policy.ts";
@@ -32,7 +32,7 @@ export function sieveCommand(host: Host, settings: SieveSettings): Command {
 				suggest: () => ["all"],
 				async run(where, ctx) {
 					const policy = policyFor(ctx.model, (await settings.get())["sieve.keepTokens"]);
-					await (await import("./savings/savings.ts")).showSavings(host, ctx, where, policy);
+					await (await load(() => import("./savings/savings.ts"))).showSavings(host, ctx, where, policy);
 				},
 			},
 		},

@@ -1,15 +1,15 @@
 import { Type } from "typebox";
-import { capability, once } from "../shared/capability.ts";
+import { capability, load, once } from "../shared/capability.ts";
 import { recordOrigins } from "../shared/summary/origin.ts";
 
 /** With so few messages there is nothing to fold, and the policy need not be loaded. */
 const FEWEST_MESSAGES = 8;
 
 export default capability((host) => {
-	const settings = once(async () => (await import("./settings.ts")).openSieveSettings(host));
-	const status = once(() => import("./status.ts"));
-	const boundary = once(() => import("./fold/boundary.ts"));
-	const arrival = once(() => import("./output/arrival.ts"));
+	const settings = once(async () => (await load(() => import("./settings.ts"))).openSieveSettings(host));
+	const status = once(() => load(() => import("./status.ts")));
+	const boundary = once(() => load(() => import("./fold/boundary.ts")));
+	const arrival = once(() => load(() => import("./output/arrival.ts")));
 
 	recordOrigins(host.pi);
 	host.pi.on("turn_end", async (event, ctx) => {
@@ -29,7 +29,7 @@ export default capability((host) => {
 		}),
 		annotations: { readOnlyHint: true },
 		async execute(_id, request, _signal, _onUpdate, { sessionManager }) {
-			const { recall } = await import("./recall.ts");
+			const { recall } = await load(() => import("./recall.ts"));
 			const {
 				text,
 				images = [],
@@ -40,7 +40,7 @@ export default capability((host) => {
 	});
 
 	host.command("sieve", "Fold old context to cut the bill, and see what that saves", async () =>
-		(await import("./command.ts")).sieveCommand(host, await settings()),
+		(await load(() => import("./command.ts"))).sieveCommand(host, await settings()),
 	);
 	host.bus.answer("describe.sieve", async () => (await status()).describeSieve(settings));
 	host.bus.answer("tokens.savings", async () => (await status()).savingBlocks(host.ctx, await settings()));

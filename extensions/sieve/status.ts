@@ -1,4 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { load } from "../shared/capability.ts";
 import type { Description } from "../shared/contract/core.ts";
 import { count, formatCost, formatTokens } from "../shared/text.ts";
 import type { Block, Report } from "../shared/ui/views.ts";
@@ -25,7 +26,7 @@ export const describeSieve = (settings: () => Promise<SieveSettings>): Descripti
 /** The branch replayed without Pylon, against the folds that it had or, when observing, would have had. */
 async function savingText(ctx: ExtensionContext, settings: SieveSettings): Promise<string> {
 	const { "sieve.mode": mode, "sieve.keepTokens": keepTokens } = await settings.get();
-	const { replay } = await import("./savings/replay.ts");
+	const { replay } = await load(() => import("./savings/replay.ts"));
 	const [branch, policy] = [ctx.sessionManager.getBranch(), policyFor(ctx.model, keepTokens)];
 	const observing = mode === "observe";
 	const { usd, folds } = await replay(branch, ctx.cwd, policy, observing ? "sieve" : "recorded");

@@ -1,5 +1,5 @@
 import type { BoundaryResult, ExtensionContext, TurnEndEvent } from "@earendil-works/pi-coding-agent";
-import type { Host } from "../../shared/capability.ts";
+import { type Host, load } from "../../shared/capability.ts";
 import { readIfSmall } from "../disk.ts";
 import type { SieveSettings } from "../settings.ts";
 import { isFoldDue, policyFor } from "./policy.ts";
@@ -16,7 +16,7 @@ export async function foldIfDue(
 	const { "sieve.mode": mode, "sieve.keepTokens": keepTokens } = await settings.get();
 	const policy = policyFor(ctx.model, keepTokens);
 	if (mode !== "on" || !isFoldDue(contextEntries, policy)) return undefined;
-	const drafts = (await import("./fold.ts")).fold(contextEntries, policy, {
+	const drafts = (await load(() => import("./fold.ts"))).fold(contextEntries, policy, {
 		cwd: ctx.cwd,
 		branch: () => ctx.sessionManager.getBranch(),
 		readFile: readIfSmall,
