@@ -75,6 +75,6 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
 		terminal.press("Down", "Enter");
 		await terminal.see(/end of my script[\s\S]*Plan complete/);
 		terminal.press("C-d");
-		await terminal.see("status 0");
+		await expect.poll(() => terminal.tmux("display", "-p", "#{pane_dead}").trim()).toBe("1");
 	});
 });

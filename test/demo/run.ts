@@ -43,7 +43,7 @@ const home = makeHome(model.url, {
 	piSettings: { defaultModel: "scripted-demo", quietStartup: "header" },
 });
 const { TERM, TERM_PROGRAM, COLORTERM, COLORFGBG } = process.env;
-const pi = spawn(process.execPath, [PI, `/plan ${GOAL}`], {
+const pi = spawn(process.execPath, [PI, "--no-session", `/plan ${GOAL}`], {
 	cwd: makeRepo(FILES, join(scratch("demo"), "shop")),
 	env: { ...home, TERM, TERM_PROGRAM, COLORTERM, COLORFGBG },
 	stdio: "inherit",

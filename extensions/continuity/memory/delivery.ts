@@ -5,6 +5,7 @@ import type {
 	ToolCallEventResult,
 } from "@earendil-works/pi-coding-agent";
 import { projectRoot } from "../../shared/paths.ts";
+import { isReadOnlyTool } from "../../shared/read-only-tools.ts";
 import { actOf, type ParseShell } from "./act.ts";
 import { NOTES_MESSAGE, watchContext } from "./context.ts";
 import type { Note } from "./library.ts";
@@ -12,7 +13,6 @@ import { compileMatcher, type Firing } from "./matcher.ts";
 import type { NoteEvent } from "./note.ts";
 
 const MOST_AT_ONCE = 20;
-const READERS = ["read", "grep", "find", "ls"];
 
 export interface Source {
 	/** The notes that may fire: none while Memory is off. It reads the disk, so it is asked once a run. */
@@ -103,8 +103,7 @@ export function createDelivery(pi: ExtensionAPI, { sessionManager, cwd }: Extens
 			if (known.notes.length === 0) return undefined;
 			const act = await actOf(toolName, input as Record<string, unknown>, { cwd, root, parseShell: source.parseShell });
 			const isUnseen = await send(known.match(act));
-			if (!isUnseen || READERS.includes(toolName)) return undefined;
-			if (pi.getAllTools().find(({ name }) => name === toolName)?.annotations?.readOnlyHint) return undefined;
+			if (!isUnseen || isReadOnlyTool(pi, toolName)) return undefined;
 			return {
 				block: true,
 				reason: "Held back, not run: read the note that follows, then repeat the call if it still fits.",
