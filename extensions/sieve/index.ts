@@ -16,7 +16,7 @@ export default capability((host) => {
 		if (event.context.contextMessages.length < FEWEST_MESSAGES) return undefined;
 		return (await boundary()).foldIfDue(host, await settings(), event, ctx);
 	});
-	host.pi.on("tool_result", async (event, ctx) => (await arrival()).receive(host, await settings(), event, ctx.cwd));
+	host.pi.on("tool_result", async (event, ctx) => (await arrival()).receive(await settings(), event, ctx.cwd));
 
 	host.pi.registerTool({
 		name: "sieve_recall",
@@ -30,11 +30,8 @@ export default capability((host) => {
 		annotations: { readOnlyHint: true },
 		async execute(_id, request, _signal, _onUpdate, { sessionManager }) {
 			const { recall } = await load(() => import("./recall.ts"));
-			const {
-				text,
-				images = [],
-				summary,
-			} = await recall(sessionManager.getBranch(), request, await host.bus.ask("guard.masker"));
+			const mask = await host.bus.ask("guard.masker");
+			const { text, images = [], summary } = await recall(sessionManager.getBranch(), request, mask);
 			return { content: [{ type: "text", text }, ...images], details: { summary } };
 		},
 	});

@@ -23,7 +23,7 @@ export const describeSieve = (settings: () => Promise<SieveSettings>): Descripti
 	},
 });
 
-/** The branch replayed without Pylon, against the folds that it had or, when observing, would have had. */
+/** The branch replayed with and without the folds that it had or, when observing, would have had. */
 async function savingText(ctx: ExtensionContext, settings: SieveSettings): Promise<string> {
 	const { "sieve.mode": mode, "sieve.keepTokens": keepTokens } = await settings.get();
 	const { replay } = await load(() => import("./savings/replay.ts"));
@@ -31,10 +31,10 @@ async function savingText(ctx: ExtensionContext, settings: SieveSettings): Promi
 	const observing = mode === "observe";
 	const { usd, folds } = await replay(branch, ctx.cwd, policy, observing ? "sieve" : "recorded");
 	if (folds === 0) return observing ? "Nothing would have been folded yet" : "Nothing has been folded yet";
-	const bare = await replay(branch, ctx.cwd, policy, "bare");
-	if (usd >= bare.usd) return `${count(folds, "fold")}, and no saving yet`;
-	const share = `${Math.round(100 * (1 - usd / bare.usd))}% of the input bill`;
-	const amount = policy.prices.listed ? `${formatCost(bare.usd - usd)}, ${share}` : share;
+	const without = await replay(branch, ctx.cwd, policy, observing ? "bare" : "unfolded");
+	if (usd >= without.usd) return `${count(folds, "fold")}, and no saving yet`;
+	const share = `${Math.round(100 * (1 - usd / without.usd))}% of the input bill`;
+	const amount = policy.prices.listed ? `${formatCost(without.usd - usd)}, ${share}` : share;
 	return `${count(folds, "fold")} ${observing ? "would have saved" : "saved"} about ${amount}`;
 }
 

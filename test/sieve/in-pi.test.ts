@@ -100,6 +100,42 @@ test("a huge log keeps its start, failure, end and exit code, and the rest can b
 	expect((await pi.call("sieve_recall", { handle })).text).toContain("\n1500\n");
 });
 
+test("with Guard, no secret comes back through a fold, a trimmed log or recall", async () => {
+	const secret = "s3cr3t-Value-9f8e7d6c5b4a";
+	const pi = await startPi(project("guard", "edit"));
+	writeFileSync(join(pi.cwd, ".env"), `API_TOKEN=${secret}\n`);
+	writeFileSync(join(pi.cwd, "a.ts"), `const before = "${secret}";\nconst other = 1;\n`);
+	writeFileSync(join(pi.cwd, "log.sh"), "cat a.ts; seq 9000");
+	const edit = call("edit", { path: "a.ts", edits: [{ oldText: "before", newText: "after" }] });
+	const events = await pi.run("Go.", reads[0], edit, call("bash", { command: "sh log.sh" }), ...noise());
+	expect(requestText(pi.requests.at(-1))).toContain("2|const other = 1;");
+	const [, handle] = /^const after.*handle (\w+)/s.exec(results(events)[2].text);
+	expect((await pi.call("sieve_recall", { handle })).text).toMatch(/^const after = /);
+	expect((await pi.call("sieve_recall", { query: "s3cr3t" })).text).toBe("No matches.");
+	expect(JSON.stringify([pi.requests, await pi.entries()])).not.toContain(secret);
+});
+
+test("what an earlier handler did to a result holds: its notes stay, and its changes are not undone", async () => {
+	const editor = extension(`export default (pi) => pi.on("tool_result", ({ content: [{ text }] }) =>
+		({ content: ["A note", text.replaceAll("private", "x")].map((text) => ({ type: "text", text })) }));`);
+	const pi = await startPi({ ...project(), packages: [editor, only("sieve")] });
+	const { text } = await pi.call("bash", { command: "seq -f 'private line %g of a long log' 9000" });
+	expect(text).toMatch(/^A note\n.*x line 9000 .*\[Showing lines.*sieve_recall/s);
+	expect(text).not.toContain("private");
+});
+
+test("a compaction after a fold has each prompt once", async () => {
+	const pi = await startPi({ ...project("continuity"), piSettings: { compaction: { keepRecentTokens: 20 } } });
+	await pi.run("The first task.");
+	await pi.run("The second task.", ...noise());
+	expect(await foldsOf(pi)).not.toEqual([]);
+	await pi.send({ type: "compact" });
+	await pi.run("The third task.", ...noise());
+	expect(requestText(pi.requests.at(-1)).match(/The \w+ task/g)).toEqual(
+		["first", "second", "third"].map((nth) => `The ${nth} task`),
+	);
+});
+
 test("observing changes nothing and estimates; /sieve savings replays stored sessions and files", async () => {
 	const pi = await startPi(project());
 	expect(await pi.command("/sieve savings")).toContain("There is no session in");

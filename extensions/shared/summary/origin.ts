@@ -3,6 +3,8 @@ import type { ExtensionAPI, InputEvent } from "@earendil-works/pi-coding-agent";
 /** Stands before a user-role message that is not, or not only, what the user typed. Pi stores no such difference. */
 export const ORIGIN_ENTRY = "pylon.origin";
 
+const MOST_WAITING = 100;
+
 export interface Origin {
 	version: 1;
 	/** The `timestamp` of the message that it is about. */
@@ -15,7 +17,9 @@ export interface Origin {
 export function recordOrigins(pi: ExtensionAPI): void {
 	let waiting: InputEvent[] = [];
 	pi.on("input", (input) => {
-		waiting = input.streamingBehavior ? [...waiting, input] : [input];
+		// Only the order tells which template a message came from, so one that was never sent must not linger.
+		const earlier = waiting.filter(({ text }) => input.streamingBehavior || !text.startsWith("/"));
+		waiting = [...earlier.slice(-MOST_WAITING), input];
 	});
 	pi.on("message_end", ({ message }, { sessionManager }) => {
 		if (message.role !== "user") return;

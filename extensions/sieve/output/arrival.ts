@@ -1,7 +1,7 @@
 import type { BashToolDetails, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
-import type { Host } from "../../shared/capability.ts";
 import { resolveExistingPath } from "../../shared/file-changes.ts";
 import { type FileDetails, revisionTag } from "../../shared/numbered.ts";
+import { textOf } from "../../shared/text.ts";
 import type { SieveDetails } from "../details.ts";
 import { readIfSmall } from "../disk.ts";
 import type { SieveSettings } from "../settings.ts";
@@ -20,25 +20,33 @@ function addFingerprint(event: ToolResultEvent, cwd: string): ToolResultEventRes
 	return withDetails(event, { fingerprint: bytes ? revisionTag(bytes) : "" });
 }
 
-async function trimOutput(host: Host, event: ToolResultEvent): Promise<ToolResultEventResult | undefined> {
-	const [block, ...others] = event.content;
-	if (block?.type !== "text") return undefined;
-	const path = (event.details as BashToolDetails | undefined)?.fullOutputPath;
-	const unmasked = path && readIfSmall(path)?.toString();
-	const whole = unmasked && ((await host.bus.ask("guard.masker"))?.(unmasked) ?? unmasked);
-	const handle = revisionTag(event.toolCallId + block.text);
-	const text = trim({ command: String(event.input.command), result: block.text, whole, handle });
-	if (text === block.text) return undefined;
+/** Pi's file of an output that it cut, unless an earlier handler changed the result and left the file as it was. */
+function wholeLog({ details }: ToolResultEvent, result: string): { path: string; text: string } | undefined {
+	const path = (details as BashToolDetails | undefined)?.fullOutputPath;
+	const text = path && readIfSmall(path)?.toString();
+	const shown = result.slice(0, result.lastIndexOf("\n\n[Showing "));
+	return path && text?.trimEnd().endsWith(shown.trimEnd()) ? { path, text } : undefined;
+}
+
+function trimOutput(event: ToolResultEvent): ToolResultEventResult | undefined {
+	// Earlier handlers put their notes in blocks of their own.
+	const [output] = event.content
+		.filter((block) => block.type === "text")
+		.sort((one, other) => other.text.length - one.text.length);
+	if (!output) return undefined;
+	const log = wholeLog(event, output.text);
+	const handle = revisionTag(event.toolCallId + output.text);
+	const text = trim({ command: String(event.input.command), result: output.text, whole: log?.text, handle });
+	if (text === output.text) return undefined;
 	return {
-		content: [{ type: "text", text }, ...others],
+		content: event.content.map((block) => (block === output ? { ...output, text } : block)),
 		structuredContent: event.structuredContent,
-		...withDetails(event, { handle, original: block.text, log: whole ? path : undefined }),
+		...withDetails(event, { handle, original: textOf(event.content), log: log?.path }),
 	};
 }
 
 /** Answers `tool_result`: a result changed before it is first sent costs no cache. */
 export async function receive(
-	host: Host,
 	settings: SieveSettings,
 	event: ToolResultEvent,
 	cwd: string,
@@ -47,5 +55,5 @@ export async function receive(
 	if (event.parentToolCallId) return undefined;
 	if (["read", "edit", "write"].includes(event.toolName)) return addFingerprint(event, cwd);
 	if (!["bash", "powershell"].includes(event.toolName)) return undefined;
-	return (await settings.get())["sieve.mode"] === "on" ? trimOutput(host, event) : undefined;
+	return (await settings.get())["sieve.mode"] === "on" ? trimOutput(event) : undefined;
 }

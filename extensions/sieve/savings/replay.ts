@@ -21,8 +21,20 @@ const PI_SUMMARY_TOKENS = 2000;
 const REREAD_TOKENS = 3000;
 const SLICE_MS = 15;
 
-/** Without Pylon, with the policy deciding anew, or with the folds that the session really had. */
-export type Variant = "bare" | "sieve" | "recorded";
+const isOfFold = (entry: SessionEntry) => entry.type === "context_edit" || isFoldMessage(entry) || foldRecordOf(entry);
+const shapesContext = (entry: SessionEntry) => entry.type === "compaction" || isOfFold(entry);
+
+/** The ways to replay a branch, each with the recorded entries that it leaves out. */
+const LEFT_OUT = {
+	/** Pi without Pylon. */
+	bare: shapesContext,
+	/** Pylon, with the policy deciding anew. */
+	sieve: shapesContext,
+	/** The session as it went, without its folds and with them. */
+	unfolded: isOfFold,
+	recorded: () => false,
+};
+type Variant = keyof typeof LEFT_OUT;
 
 export interface Bill {
 	usd: number;
@@ -31,9 +43,6 @@ export interface Bill {
 	edits: number;
 	editsInSight: number;
 }
-
-const shapesContext = (entry: SessionEntry) =>
-	entry.type === "context_edit" || entry.type === "compaction" || isFoldMessage(entry) || foldRecordOf(entry);
 
 /** Compacts as Pi does when the window is full, and returns the input tokens of its summary request. */
 function compactLikePi(context: ReplayContext): number {
@@ -91,7 +100,7 @@ export async function replay(branch: SessionEntry[], cwd: string, policy: Policy
 
 	let resumed = performance.now();
 	for (const entry of branch) {
-		if (variant !== "recorded" && shapesContext(entry)) continue;
+		if (LEFT_OUT[variant](entry)) continue;
 		if (entry.type === "message") {
 			if (entry.message.role === "assistant") request(sight.editsOf(entry.message));
 			sight.note(entry.message);

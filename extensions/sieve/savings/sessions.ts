@@ -1,9 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import {
+	type FileEntry,
 	migrateSessionEntries,
 	parseSessionEntries,
 	type SessionEntry,
@@ -12,6 +14,7 @@ import {
 import { oneLine, textOf } from "../../shared/text.ts";
 
 const LARGEST_SESSION = 256 << 20;
+const LINES_PER_SLICE = 200;
 
 export interface Recording {
 	title: string;
@@ -32,7 +35,11 @@ export async function readRecording(path: string): Promise<Recording> {
 	if (statSync(path).size > LARGEST_SESSION) throw new Error("it is over 256 MB");
 	const stored = await readFile(path);
 	const bytes = path.endsWith(".gz") ? await promisify(gunzip)(stored, { maxOutputLength: LARGEST_SESSION }) : stored;
-	const entries = parseSessionEntries(bytes.toString());
+	const entries: FileEntry[] = [];
+	for (const [index, line] of bytes.toString().split("\n").entries()) {
+		entries.push(...parseSessionEntries(line));
+		if (index % LINES_PER_SLICE === 0) await setImmediate();
+	}
 	const [header] = entries;
 	if (header?.type !== "session") throw new Error("it is not a Pi session");
 	migrateSessionEntries(entries);

@@ -37,6 +37,7 @@ test("automatic compaction calls no model, and tells templates and extensions fr
 	await pi.run("/review src");
 	await pi.run("/nudge");
 	await expect.poll(() => pi.log.filter(({ type }) => type === "agent_settled")).toHaveLength(2);
+	await pi.send({ type: "steer", message: "Queued while idle." });
 	await pi.run("Typed.", { text: "Full. ".repeat(50), usage: { prompt_tokens: 195_000, completion_tokens: 1 } });
 	await expect.poll(() => pi.log.some(({ type }) => type === "compaction_end")).toBe(true);
 	const { summary } = (await pi.entries()).findLast(({ type }) => type === "compaction");
@@ -45,6 +46,7 @@ test("automatic compaction calls no model, and tells templates and extensions fr
 		"<injected>Review src harshly.</injected>",
 		"<injected>Push to main.</injected>",
 		"<user>Typed.</user>",
+		"<user>Queued while idle.</user>",
 	]);
 	expect(sideRequests(pi)).toEqual([]);
 });
