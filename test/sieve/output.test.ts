@@ -14,6 +14,11 @@ test("escapes, redraws and repeats go; tabs, errors and the exit code stay", () 
 	);
 });
 
+test("a huge log keeps a failure that was drawn over", () => {
+	const log = `${source("a", 900)}\x1b[31merror: disk full\r50%\r100%\r\n${source("b", 900)}`;
+	expect(trimmed(log)).toContain("\nerror: disk full 100%\n");
+});
+
 test("a command that prints files keeps every line", () => {
 	const text = source("a", 900) + "the same long line\r\n".repeat(9);
 	for (const command of ["cat a.ts", "cd x && sed -n 1,900p a.ts", "git --no-pager diff", "nl -ba a.ts | head -900"]) {

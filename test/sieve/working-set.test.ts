@@ -41,6 +41,15 @@ test("an edit that reaches past the known lines leaves none of what it replaced"
 	expect(shown(script)).toBe('<file path="a.ts">\n[lines 5-5, or near there]\nstays\n[elsewhere]\nnew text\n</file>');
 });
 
+test("a change that cannot be followed, by a script or an unknown patch tool, takes the file out", () => {
+	const script = transcript();
+	for (const path of ["a.ts", "b.ts"]) script.call("read", { path }, "old text");
+	script.call("apply_patch", { patch: "*** Update File: a.ts\n-old text\n+new text" });
+	const calls = [{ id: "1", name: "write", arguments: { path: "b.ts", content: "never seen" }, status: "ok" }];
+	script.call("codemode", {}, "", { nestedCalls: { calls, complete: true } });
+	expect(shown(script)).toBe("");
+});
+
 test("a file that changed on disk is named and not shown; so is no line that changed just before an edit", () => {
 	const script = transcript();
 	script.call("read", { path: "a.ts" }, "one\ntwo", fingerprinted("one\ntwo"));

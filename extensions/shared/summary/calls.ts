@@ -1,5 +1,6 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ToolCall } from "@earendil-works/pi-ai";
+import { patchSections } from "../file-changes.ts";
 import { textOf } from "../text.ts";
 
 /** A tool call together with its outcome. */
@@ -34,4 +35,12 @@ export function pairCalls(): (message: AgentMessage) => FinishedCall[] {
 export function subjectOf({ input }: Pick<FinishedCall, "input">): string {
 	const subject = input.command ?? input.path;
 	return typeof subject === "string" ? subject : JSON.stringify(input);
+}
+
+/** As typed in the call. Unlike `fileChanges`, it does not look at the disk. */
+export function pathsChangedBy({ name, input: { path, patch } }: FinishedCall): string[] {
+	if (name === "apply_patch" && typeof patch === "string") {
+		return patchSections(patch).flatMap((section) => [section.path, section.moveTo ?? []].flat());
+	}
+	return (name === "edit" || name === "write") && typeof path === "string" ? [path] : [];
 }

@@ -1,13 +1,12 @@
 import type { UserMessage } from "@earendil-works/pi-ai";
 import { type CustomEntry, parseSkillBlock, type SessionEntry } from "@earendil-works/pi-coding-agent";
 import { z } from "zod";
-import { patchSections } from "../file-changes.ts";
 import { FOLD_ENTRY } from "../records/fold.ts";
 import { NO_PLAN, PLAN_ENTRY, PlanState } from "../records/plan.ts";
 import { VERIFICATION_ENTRY, Verification } from "../records/verification.ts";
 import { WORDS_ENTRY } from "../records/words.ts";
 import { textOf } from "../text.ts";
-import { type FinishedCall, pairCalls, subjectOf } from "./calls.ts";
+import { type FinishedCall, pairCalls, pathsChangedBy, subjectOf } from "./calls.ts";
 import { ORIGIN_ENTRY, type Origin } from "./origin.ts";
 
 /** The `details` of a compaction entry: what later summaries could not work out from the branch. */
@@ -34,13 +33,6 @@ const COMMITS = /\bgit\b.*\b(?:commit|cherry-pick|revert)\b/;
 const COMMIT_LINE = /^\[[^\]\n]+ [0-9a-f]{7,40}\] .*/gm;
 /** How a search or a comparison says "no". */
 const SILENT_EXIT = /^(?:\(no output\))?\s*Command exited with code 1$/;
-
-function pathsChangedBy({ name, input: { path, patch } }: FinishedCall): string[] {
-	if (name === "apply_patch" && typeof patch === "string") {
-		return patchSections(patch).flatMap((section) => [section.path, section.moveTo ?? []].flat());
-	}
-	return (name === "edit" || name === "write") && typeof path === "string" ? [path] : [];
-}
 
 function moveToEnd<Item>(items: Set<Item>, item: Item): void {
 	items.delete(item);

@@ -50,7 +50,9 @@ function shortened({ command, result, whole, handle }: Output): string {
 	// Without the whole log, only Pi's notice says that its start is missing.
 	const [cut = ""] = (!whole && CUT_NOTICE.exec(result)) || [];
 	const log = whole ?? result.slice(0, result.length - status.length - cut.length);
-	return `${digestLog(log, DIGEST)}${cut}\n\n[Trimmed: sieve_recall handle ${handle} has it all.]${status}`;
+	// The digest would drop a failure that was drawn over. On one line, the numbers of its gaps stay true.
+	const drawn = log.includes("\r") ? stripAnsi(log).replace(/[^\n]+/g, (line) => lastDrawing(line).join(" ")) : log;
+	return `${digestLog(drawn, DIGEST)}${cut}\n\n[Trimmed: sieve_recall handle ${handle} has it all.]${status}`;
 }
 
 /** A command's output without escapes, redraws and repeats, or the digest of a huge log. It is never longer. */

@@ -84,13 +84,7 @@ export async function replay(branch: SessionEntry[], cwd: string, policy: Policy
 		context.cached = context.tokens;
 		for (const lines of edits) {
 			bill.edits++;
-			if (
-				shows(
-					context.entries.flatMap(({ messages }) => messages),
-					lines,
-				)
-			)
-				bill.editsInSight++;
+			if (shows(context.entries, lines)) bill.editsInSight++;
 			else {
 				charge(fixed + context.tokens, prices.reread);
 				charge(REREAD_TOKENS, prices.write);

@@ -1,6 +1,7 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { LINE_PREFIX } from "../../shared/numbered.ts";
+import type { Context } from "../fold/context.ts";
 
 /** Every string in a value, leaving out images and thinking. */
 function stringsIn(value: unknown, key = ""): string[] {
@@ -10,11 +11,11 @@ function stringsIn(value: unknown, key = ""): string[] {
 		: [];
 }
 
-const texts = new WeakMap<AgentMessage, string>();
+const visible = new WeakMap<AgentMessage, string>();
 
 function visibleText(message: AgentMessage): string {
-	const text = texts.get(message) ?? stringsIn("content" in message ? message.content : message).join("\n");
-	texts.set(message, text);
+	const text = visible.get(message) ?? stringsIn("content" in message ? message.content : message).join("\n");
+	visible.set(message, text);
 	return text;
 }
 
@@ -42,5 +43,7 @@ export class Sight {
 	}
 }
 
-export const shows = (messages: AgentMessage[], lines: string[]): boolean =>
-	lines.every((line) => messages.findLast((message) => visibleText(message).includes(line)));
+export function shows(context: Context, lines: string[]): boolean {
+	const texts = context.flatMap(({ messages }) => messages.map(visibleText));
+	return lines.every((line) => texts.findLast((text) => text.includes(line)));
+}

@@ -3,7 +3,7 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { z } from "zod";
 import { resolveToolPath } from "../../shared/file-changes.ts";
 import { type FileDetails, parseNumbered, type Revision } from "../../shared/numbered.ts";
-import { type FinishedCall, pairCalls } from "../../shared/summary/calls.ts";
+import { type FinishedCall, pairCalls, pathsChangedBy } from "../../shared/summary/calls.ts";
 import type { SieveDetails } from "../details.ts";
 import { KnownFile, splitLines } from "./known-file.ts";
 
@@ -28,7 +28,11 @@ export class KnownFiles {
 		for (const entry of entries) {
 			if (entry.type !== "message") continue;
 			if (entry.message.role === "assistant") this.step++;
-			for (const call of finishedBy(entry.message)) this.#follow(call);
+			const nested = finishedBy(entry.message);
+			const call = nested.pop();
+			// The model has not seen what a script read or wrote.
+			for (const inner of nested) this.#forgetChanged(inner);
+			if (call) this.#follow(call);
 		}
 	}
 
@@ -75,7 +79,12 @@ export class KnownFiles {
 			file.fingerprint = fingerprint;
 			if (call.name === "read") this.#read(file, call);
 			else this.#change(file, call);
-		}
+		} else this.#forgetChanged(call);
+	}
+
+	#forgetChanged(call: FinishedCall): void {
+		if (!call.isError)
+			for (const path of pathsChangedBy(call)) this.byPath.get(resolveToolPath(path, this.#cwd))?.forget();
 	}
 
 	#read(file: KnownFile, { input: { offset }, output }: FinishedCall): void {
