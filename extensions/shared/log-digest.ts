@@ -6,7 +6,7 @@ const [LINES_BEFORE, LINES_AFTER] = [2, 12];
 
 // How test runners, compilers and run-times announce a failure, and then any mention of one.
 const ANNOUNCES =
-	/\b(FAIL(ED|URE)?|ERROR|FATAL|ERR!|\w*(Error|Exception)(:|$)|Traceback|Segmentation fault|panicked)|\b(error|fatal|panic)( ?\w*\d+|\[[^\]]{1,40}\])?:|^\s*(not ok\b|[✗✖✘×●]|E {3}|\d+\) )|^\S+:\d+:\d+: (?!warning|note)/;
+	/\b(FAIL(ED|URE)?|ERROR|FATAL|ERR!|\w*(Error|Exception)(:|$| \[)|Traceback|Segmentation fault|panicked)|\b(error|fatal|panic)( ?\w*\d+|\[[^\]]{1,40}\])?:|^\s*(not ok\b|[✗✖✘×●]|E {3}|\d+\) )|^\S+:\d+:\d+: (?!warning|note)/;
 const MENTIONS = /\b(errors?|fail(s|ed|ing|ures?)?|exception|assert(ion)?|expected|denied|timed out|undefined)\b/i;
 const PASSES = /^\s*(ok\b|[✓✔√]|PASS\b|--- PASS|=== RUN)|(\bPASSED|\.\.\. ok)\b|\b(0|no) (errors?|fail(ed|ures?))\b/;
 

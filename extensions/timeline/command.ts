@@ -63,7 +63,7 @@ export function timelineCommand(recorder: Recorder, traveller: Traveller, settle
 		const items = rows.map((row, index) => ({
 			id: String(row.number),
 			label: `${row.number}  ${titleOf(row)}`,
-			detail: facts[index]?.filter(Boolean).join(" · "),
+			detail: facts[index]?.filter(Boolean).reverse().join(" · "),
 		}));
 		const preview = async (id: string) => diffBlocks(recorder, await rowAt(id), PREVIEW_LINES);
 		const reply = await ask(host, {

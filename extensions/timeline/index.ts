@@ -14,7 +14,7 @@ export default capability((host) => {
 		return new Recorder(host, await openTree(host));
 	});
 	const traveller = once(async () => new (await load(() => import("./travel.ts"))).Traveller(await recorder()));
-	const readOnlyTools = once(() => load(() => import("../shared/read-only-tools.ts")));
+	const changes = once(() => load(() => import("../shared/read-only-tools.ts")));
 	let prompt: Prompt | undefined;
 	let timer: NodeJS.Timeout | undefined;
 	let [arrivedAt, endedAt]: (number | undefined)[] = [];
@@ -54,10 +54,9 @@ export default capability((host) => {
 		timer = setTimeout(() => Promise.allSettled([open()]), HEAD_START_MS).unref();
 		if (!pi.getSessionName()) (await load(() => import("./prompt-text.ts"))).nameSession(host);
 	});
-	pi.on("tool_call", async ({ toolName }) => {
-		if (!prompt || (await readOnlyTools()).isReadOnlyTool(pi, toolName)) return;
-		prompt.couldChange = true;
-		await open();
+	pi.on("tool_call", async ({ toolName }, ctx) => {
+		const current = prompt;
+		if (current && (await (await changes()).holdChange(pi, ctx, toolName, open))) current.couldChange = true;
 	});
 	pi.on("agent_end", () => {
 		endedAt = performance.now();

@@ -1,14 +1,17 @@
 import { randomUUID } from "node:crypto";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { type Host, load } from "../shared/capability.ts";
+import type { Host } from "../shared/capability.ts";
 import { shorten } from "../shared/text.ts";
 import type { Declined, Snapshot } from "../shared/tree/types.ts";
 import type { WorkingTree } from "../shared/tree/working-tree.ts";
+import { report, showStatus } from "../shared/ui/show.ts";
+import type { Status } from "../shared/ui/views.ts";
 import type { Checkpoint } from "./history.ts";
 import { promptText } from "./prompt-text.ts";
 
 export const CHECKPOINT_ENTRY = "pylon.checkpoint";
 const LABEL_LENGTH = 120;
+const SLOW_MS = 1000;
 
 /** One prompt, from its arrival to the next one or to the end of the run. Times are `performance.now()`. */
 export interface Prompt {
@@ -92,7 +95,6 @@ export class Recorder {
 		// In print mode a report would land in the answer.
 		if (news.length === 0 || this.host.ctx.mode === "print") return;
 		for (const text of news) this.#told.add(text);
-		const { report } = await load(() => import("../shared/ui/show.ts"));
 		const named = [...news.slice(0, 5), ...(news.length > 5 ? ["and more: see /timeline list"] : [])].join(", ");
 		await report(
 			this.host,
@@ -103,7 +105,15 @@ export class Recorder {
 	}
 
 	async #capture(since?: number): Promise<string | undefined> {
+		const show = (status?: Status) => this.host.signal.aborted || showStatus(this.host, "timeline", status);
+		let isSlow = false;
+		const timer = setTimeout(() => {
+			isSlow = true;
+			show({ text: "taking a checkpoint…", tone: "muted" });
+		}, SLOW_MS);
 		this.#latest = await this.tree.snapshot(since);
+		clearTimeout(timer);
+		if (isSlow) show();
 		return this.host.signal.aborted ? undefined : this.#latest.hash;
 	}
 

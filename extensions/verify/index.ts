@@ -10,7 +10,7 @@ export default capability((host) => {
 		opened = await (await load(() => import("./verifier.ts"))).Verifier.open(host, () => run);
 		return opened;
 	});
-	const readOnlyTools = once(() => load(() => import("../shared/read-only-tools.ts")));
+	const changes = once(() => load(() => import("../shared/read-only-tools.ts")));
 	const gate = once(() => load(() => import("./gate.ts")));
 
 	pi.registerTool({
@@ -41,8 +41,11 @@ export default capability((host) => {
 		run ??= { startedAt: performance.now(), sentBack: [] };
 		run.endedAt = undefined;
 	});
-	pi.on("tool_call", async ({ toolName }) => {
-		if (run && !(await readOnlyTools()).isReadOnlyTool(pi, toolName)) await (await verifier()).beforeChange(run);
+	pi.on("tool_call", async ({ toolName }, ctx) => {
+		const current = run;
+		if (!current) return;
+		const prepare = async () => (await verifier()).beforeChange(current);
+		if (await (await changes()).holdChange(pi, ctx, toolName, prepare)) current.couldChange = true;
 	});
 	pi.on("tool_execution_end", ({ toolName }) => {
 		if (run?.couldChange && toolName !== "verify" && opened?.ledger.showsResult) opened.refreshFooter();
@@ -55,7 +58,8 @@ export default capability((host) => {
 	});
 	pi.on("agent_settled", async () => {
 		try {
-			if (run && opened) await (await gate()).markEnd(opened, run);
+			if (run?.couldChange) await (await gate()).markEnd(await verifier(), run);
+			else if (opened?.ledger.showsResult) opened.refreshFooter();
 		} finally {
 			run = undefined;
 		}

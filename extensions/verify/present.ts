@@ -39,8 +39,7 @@ function saveLog(log: string, signal: AbortSignal): string {
 function excerpts(verdict: Verdict, signal: AbortSignal): { result: Result; text: string }[] {
 	const shown = failuresOf(verdict).slice(0, LOGS_SHOWN);
 	return shown.map((result) => {
-		if (!result.ran) return { result, text: result.failure ?? "" };
-		const { log } = result.ran;
+		const { log = result.failure ?? "" } = result;
 		const text = digestLog(log, Math.floor(BUDGET / shown.length));
 		return { result, text: text.length < log.length ? `${text}\n[Whole log: ${saveLog(log, signal)}]` : text };
 	});

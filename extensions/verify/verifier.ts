@@ -4,6 +4,7 @@ import type { Verification } from "../shared/records/verification.ts";
 import { openTree } from "../shared/tree/open.ts";
 import { Ledger } from "./ledger.ts";
 import { Project } from "./project.ts";
+import type { Result } from "./verify.ts";
 
 /** One prompt's work. Times are `performance.now()`. */
 export interface Run {
@@ -35,6 +36,8 @@ export class Verifier {
 	blindState: VerifyState = "not-needed";
 	/** Runs of the checks take turns, and hold this while they go. */
 	running: Promise<unknown> | undefined;
+	/** Has the logs, which the branch does not. */
+	lastResults: { tree?: string; results: Result[] } | undefined;
 	readonly #run: () => Run | undefined;
 	#refreshing: Promise<unknown> = Promise.resolve();
 	#poll: NodeJS.Timeout | undefined;
@@ -63,7 +66,6 @@ export class Verifier {
 
 	async beforeChange(run: Run): Promise<void> {
 		this.blindState = "unverified";
-		run.couldChange = true;
 		run.before ??= (await this.project.tree.snapshot(run.startedAt)).hash;
 	}
 

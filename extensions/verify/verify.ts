@@ -18,7 +18,9 @@ export interface Request {
 
 export interface Result extends CheckRecord {
 	/** Missing where an earlier result for the same tree was used. */
-	ran?: { ms: number; problem?: string; log: string };
+	ran?: { ms: number; problem?: string };
+	/** What a failed check printed, if it ran in this process. */
+	log?: string;
 }
 
 export interface Verdict {
@@ -55,12 +57,12 @@ function named(list: CheckList, inScope: Check[], names: string[]): Check[] {
 /** Runs checks one after another, each by Guard's leave. */
 async function execute({ host, project, run }: Verifier, checks: Check[], signal: AbortSignal): Promise<Result[]> {
 	if (checks.length === 0) return [];
-	function refuse(reason: string): never {
+	function refuse(message: string): never {
 		if (run) run.refused = true;
-		throw new Error(`The checks were not run. ${reason}`);
+		throw new Error(message);
 	}
 	const trust = await host.bus.ask("guard.trust", "run its checks", signal);
-	if (trust?.trusted === false) refuse(trust.reason);
+	if (trust?.trusted === false) refuse(`The checks were not run. ${trust.reason}`);
 	const seconds = (await project.settings.get())["verify.timeoutSeconds"];
 	const mask = (await host.bus.ask("guard.masker")) ?? String;
 	const results: Result[] = [];
@@ -69,16 +71,17 @@ async function execute({ host, project, run }: Verifier, checks: Check[], signal
 		for (const check of checks) {
 			const { name, command, cwd } = check;
 			const leave = await host.bus.ask("guard.clear", { asker: "Verify", command, cwd, signal });
-			if (leave?.allowed === false) refuse(`${command}: ${leave.reason}`);
+			if (leave?.allowed === false) refuse(`${command} was not run. ${leave.reason}`);
 			const started = progress.startNext();
 			const options = { seconds, signal, mask, shellPath: host.pi.getSettings().shellPath };
 			const { problem, log } = await runCheck({ ...check, command: leave?.command ?? command }, options);
-			const ran = { ms: performance.now() - started, problem, log };
-			results.push({ name, command, passed: !problem, failure: problem && firstFailure(problem, log), ran });
+			const ran = { ms: performance.now() - started, problem };
+			const failure = problem && { failure: firstFailure(problem, log), log };
+			results.push({ name, command, passed: !problem, ran, ...failure });
 		}
 		return results;
 	} catch (error) {
-		if (signal.aborted) refuse("They were cancelled.");
+		if (signal.aborted) refuse("The checks were cancelled.");
 		throw error;
 	} finally {
 		await progress.stop();
@@ -139,7 +142,10 @@ async function verifyNow(verifier: Verifier, request: Request): Promise<Verdict>
 	const toRun = wanted.filter((check) => !known.some(sameCheck(check)));
 	const { results, tree, isSteady } = await executeOnOneTree(verifier, toRun, start, signal);
 
-	const checks = [...known, ...results.map(({ ran: _, ...record }) => record)];
+	const checks = [
+		...known,
+		...results.map(({ name, command, passed, failure }) => ({ name, command, passed, failure })),
+	];
 	const hasPassed = (check: Check) => checks.some((record) => record.passed && sameCheck(check)(record));
 	const isListed = (check: Check) => wanted.some(sameCheck(check));
 	const missing = list.whole.every(hasPassed) ? [] : required.filter((check) => !hasPassed(check));
@@ -149,7 +155,11 @@ async function verifyNow(verifier: Verifier, request: Request): Promise<Verdict>
 	if (results.length > 0 || last?.state !== state || last.tree !== tree) ledger.append({ state, tree, base, checks });
 	verifier.blindState = state;
 	verifier.watch();
-	const reused = known.filter((record) => !record.passed || wanted.some(sameCheck(record)));
+	if (results.length > 0) verifier.lastResults = { tree, results };
+	const earlier = verifier.lastResults?.tree === tree ? verifier.lastResults?.results : [];
+	const reused = known
+		.filter((record) => !record.passed || wanted.some(sameCheck(record)))
+		.map((record) => ({ ...record, log: earlier?.find(sameCheck(record))?.log }));
 	return {
 		state,
 		results: [...reused, ...results],

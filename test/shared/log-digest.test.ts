@@ -9,6 +9,7 @@ const noise = Array.from({ length: 5000 }, (_, index) =>
 test.each([
 	["--- FAIL: TestSum (0.00s)", "    sum_test.go:9: got 3, want 4"],
 	["src/a.ts(3,1): error TS2322: Type 'string' is not a number.", "  const a: number = 'x'"],
+	["AssertionError [ERR_ASSERTION]: 2 == 3", "    at sum.test.js:1:70"],
 	["not ok 7 - adds", "  actual: 3"],
 	["thread 'adds' panicked at src/lib.rs:4:5:", "  left: 3"],
 	["E   assert 3 == 4", "test_sum.py:4"],

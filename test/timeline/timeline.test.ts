@@ -1,5 +1,6 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { extension, makeWorld, only } from "../harness/home.ts";
@@ -156,6 +157,24 @@ test("two Pi processes share a repository with no commit, and a killed one does 
 	expect(read(two, "fresh")).toBe("x");
 });
 
+test("only the first change waits for the first capture, and Esc ends the wait", async () => {
+	const world = await makeWorld({ packages: [only("timeline", "verify")] });
+	const real = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
+	const bin = writeFiles(scratch(), {
+		git: `#!/bin/sh\nuntil [ -e "$0.go" ]; do sleep 0.05; done\nexec ${real} "$@"\n`,
+	});
+	chmodSync(join(bin, "git"), 0o755);
+	const pi = await startPi({ world: { ...world, env: { ...world.env, PATH: `${bin}:${world.env.PATH}` } } });
+	const run = pi.run("Change", call("read", { path: "README.md" }), call("write", { path: "a", content: "1" }));
+	const isWaiting = () => pi.log.some(({ toolName }) => toolName === "write") && pi.status("pylon.timeline");
+	await expect.poll(isWaiting, { timeout: 30_000 }).toBe("taking a checkpoint…");
+	await pi.send({ type: "abort" });
+	await run;
+	expect(existsSync(join(pi.cwd, "a"))).toBe(false);
+	writeFiles(bin, { "git.go": "" });
+	expect(await pi.command("/timeline list")).toContain("before “Change”");
+});
+
 test("the home folder is declined, once", async () => {
 	const world = await makeWorld({ packages: [only("timeline")] });
 	const pi = await startPi({ world: { ...world, cwd: world.env.HOME } });
@@ -172,7 +191,7 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
 		await terminal.see("All done.");
 		await terminal.gone("Working");
 		await terminal.submit("/timeline");
-		await terminal.dialog(/after “Rewrite the sum”.*1 file \+1 −1 · ✓ verified[\s\S]*-old line[\s\S]*\+new line/);
+		await terminal.dialog(/after “Rewrite the sum”.*✓ verified · 1 file \+1 −1[\s\S]*-old line[\s\S]*\+new line/);
 		terminal.press("Down", "Enter");
 		await terminal.dialog(/Restore checkpoint 1[\s\S]*~ sum.js/);
 		terminal.press("Enter");

@@ -1,13 +1,13 @@
-import { randomUUID } from "node:crypto";
 import { cpSync, existsSync, renameSync, rmSync, type Stats } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { GitError } from "../git.ts";
 import { isSecretFile } from "../secret-files.ts";
-import { openDisk, pacer, reasonToSkip } from "./disk.ts";
+import { openDisk, reasonToSkip } from "./disk.ts";
 import { checkCount, Enormous, isListedApart, listFolder } from "./listing.ts";
 import { MODES_FILE, type Modes, modesText, parseModes, SKIPPED_MODE, usualMode } from "./modes.ts";
 import { decodeRecords, encodeRecords } from "./names.ts";
+import { pacer } from "./pacer.ts";
 import { blobId, type Store } from "./store.ts";
 import type { Skipped, Snapshot } from "./types.ts";
 
@@ -58,7 +58,7 @@ export class Capturer {
 	constructor(store: Store, root: string, savedIndex?: string) {
 		this.#store = store;
 		this.#root = root;
-		this.#index = join(store.folder, "indexes", randomUUID());
+		this.#index = store.scratchPath();
 		this.#savedIndex = savedIndex;
 	}
 
@@ -98,7 +98,9 @@ export class Capturer {
 			this.#git(["ls-files", "-z", "--stage"]),
 			this.#git(["cat-file", "blob", `:${MODES_FILE}`]),
 		]);
+		const pace = pacer();
 		for (const record of decodeRecords(entries)) {
+			if (known.paths.size % 1000 === 0) await pace();
 			known.paths.set(record.slice(50), record.startsWith(SKIPPED_MODE) ? record.slice(7, 47) : STORED);
 		}
 		known.paths.delete(MODES_FILE);
@@ -106,7 +108,7 @@ export class Capturer {
 	}
 
 	async #capture(afresh: boolean): Promise<Snapshot> {
-		if (!this.#known || !existsSync(this.#index)) this.#known = await this.#load(afresh);
+		if (this.#store.wasTidied() || !this.#known || !existsSync(this.#index)) this.#known = await this.#load(afresh);
 		const known = this.#known;
 		const isFirst = !existsSync(this.#index);
 		const [listed, touched] = await Promise.all([
@@ -159,7 +161,9 @@ export class Capturer {
 		}
 
 		// A nested repository's paths join the map while it is being walked.
+		let seen = 0;
 		for (const [path, tracked] of listed) {
+			if (++seen % 1000 === 0) await pace();
 			const held = known.paths.get(path);
 			const settlingSince = known.settling.get(path);
 			const unchanged = held === STORED && !touched.has(path);

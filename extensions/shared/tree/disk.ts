@@ -1,5 +1,4 @@
 import { accessSync, constants, lstatSync, readFileSync, readlinkSync, type Stats } from "node:fs";
-import { setImmediate as breathe } from "node:timers/promises";
 import { isSecretFile } from "../secret-files.ts";
 import { onDisk, parentsOf } from "./names.ts";
 import { blobId } from "./store.ts";
@@ -50,14 +49,4 @@ export function reasonToSkip(
 	} catch {
 		return "unreadable";
 	}
-}
-
-/** Returns a function to await in a long loop of synchronous work, so that Pi keeps drawing. */
-export function pacer(): () => Promise<void> | undefined {
-	let since = performance.now();
-	return () => {
-		if (performance.now() - since < 10) return undefined;
-		since = performance.now();
-		return breathe();
-	};
 }

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { GitError, gitBytes } from "../git.ts";
 import { decodeRecords } from "./names.ts";
+import { pacer } from "./pacer.ts";
 import type { Store } from "./store.ts";
 
 const MOST_FILES = 200_000;
@@ -44,7 +45,11 @@ export async function listFolder(store: Store, folder: string): Promise<Map<stri
 	const records = decodeRecords((await listRepository(folder)) ?? (await listPlainFolder(store, folder)));
 	checkCount(records.length);
 	const paths = new Map<string, boolean>();
-	for (const record of records) paths.set(record.slice(2, record.endsWith("/") ? -1 : undefined), record[0] !== "?");
+	const pace = pacer();
+	for (const record of records) {
+		if (paths.size % 1000 === 0) await pace();
+		paths.set(record.slice(2, record.endsWith("/") ? -1 : undefined), record[0] !== "?");
+	}
 	return paths;
 }
 

@@ -1,8 +1,9 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, type Stats, writeFileSync } from "node:fs";
-import { join, posix } from "node:path";
-import { entryOnDisk, openDisk, pacer } from "./disk.ts";
+import { posix } from "node:path";
+import { entryOnDisk, openDisk } from "./disk.ts";
 import { sameEntry } from "./modes.ts";
 import { decodeRecords, encodeRecords, onDisk, parentsOf } from "./names.ts";
+import { pacer } from "./pacer.ts";
 import type { Store } from "./store.ts";
 import type { Change } from "./types.ts";
 
@@ -30,7 +31,7 @@ export async function ignoredIn(store: Store, tree: string, paths: string[]): Pr
 	const rules = [...(await store.entries(tree))].filter(
 		([path, { kind }]) => kind === "file" && posix.basename(path) === ".gitignore",
 	);
-	const workTree = mkdtempSync(join(store.folder, "indexes", "ignore-"));
+	const workTree = mkdtempSync(store.scratchPath());
 	try {
 		const texts = store.read(rules.map(([, { id }]) => id));
 		for (const [path] of rules) {

@@ -1,10 +1,20 @@
-import { createHash } from "node:crypto";
-import { appendFileSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { createHash, randomUUID } from "node:crypto";
+import {
+	appendFileSync,
+	existsSync,
+	mkdirSync,
+	mkdtempSync,
+	renameSync,
+	rmSync,
+	statSync,
+	writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type GitOptions, git, gitBytes } from "../git.ts";
 import { storePath } from "../paths.ts";
 import { MODES_FILE, type Modes, modesText, parseModes, sameEntry, toEntry } from "./modes.ts";
 import { decodeRecords } from "./names.ts";
+import { pacer } from "./pacer.ts";
 import type { Change, Entry, Extent } from "./types.ts";
 
 export const storesFolder = (): string => storePath("trees", "v1");
@@ -34,6 +44,7 @@ export class Store {
 	readonly folder: string;
 	readonly #signal: AbortSignal | undefined;
 	readonly #modes = new Map<string, Modes>();
+	#tidiedAt: number | undefined;
 
 	constructor(folder: string, signal?: AbortSignal) {
 		this.folder = folder;
@@ -56,6 +67,19 @@ export class Store {
 			rmSync(draft, { recursive: true, force: true });
 			if (!existsSync(this.folder)) throw error;
 		}
+	}
+
+	/** A new path for an index or a temporary folder. What a killed process leaves there is tidied away. */
+	scratchPath(): string {
+		return join(this.folder, "indexes", `${process.pid}-${randomUUID()}`);
+	}
+
+	/** Whether any process has tidied the store since the last call, so that what was in it may be gone. */
+	wasTidied(): boolean {
+		const before = this.#tidiedAt;
+		this.#tidiedAt = statSync(join(this.folder, "packed-refs"), { throwIfNoEntry: false })?.mtimeMs;
+		if (before !== this.#tidiedAt) this.#modes.clear();
+		return before !== this.#tidiedAt;
 	}
 
 	run(args: string[], { workTree, index, signal, ...options }: RunOptions = {}): Promise<Buffer> {
@@ -115,7 +139,9 @@ export class Store {
 	async entries(tree: string): Promise<Map<string, Entry>> {
 		const [output, modes] = await Promise.all([this.run(["ls-tree", "-r", "-z", tree]), this.modes(tree)]);
 		const entries = new Map<string, Entry>();
+		const pace = pacer();
 		for (const record of decodeRecords(output)) {
+			if (entries.size % 1000 === 0) await pace();
 			const tab = record.indexOf("\t");
 			const path = record.slice(tab + 1);
 			const entry = toEntry(path, record.slice(0, 6), record.slice(tab - 40, tab), modes);

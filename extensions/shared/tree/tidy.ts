@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { z } from "zod";
+import { codeOf } from "./disk.ts";
 import { DAY_MS } from "./keeper.ts";
 import { Store, storesFolder } from "./store.ts";
 
@@ -17,7 +18,16 @@ const Kept = z.object({ version: z.literal(1), tree: z.hash("sha1"), at: z.numbe
 type Kept = z.infer<typeof Kept>;
 
 const inside = (folder: string) => (existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []);
-const ageOf = (path: string, now: number) => now - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? now);
+const ageOf = (path: string, now: number) => now - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+
+/** Scratch files are named after the process that made them. */
+function isInUse(path: string): boolean {
+	try {
+		return process.kill(Number.parseInt(basename(path), 10), 0);
+	} catch (error) {
+		return codeOf(error) === "EPERM";
+	}
+}
 
 function readKept(file: string): Kept[] {
 	// A line that a crash cut short does not match.
@@ -55,7 +65,7 @@ async function tidyStore(store: Store, limits: Limits, now: number): Promise<voi
 		return;
 	}
 	for (const index of inside(join(store.folder, "indexes"))) {
-		if (ageOf(index, now) > DAY_MS) await rm(index, { force: true });
+		if (ageOf(index, now) > DAY_MS && !isInUse(index)) await rm(index, { recursive: true, force: true });
 	}
 	while (trees.length > 1 && (await diskUsage(store, trees)) > limits.bytes) {
 		trees = trees.slice(0, Math.floor(trees.length * 0.75));
