@@ -5,6 +5,7 @@ export const SETTINGS = {
 		about: "Commands to run from the project's root, in place of those that Verify finds",
 		schema: (z) => z.array(z.string().trim().min(1)).nullable(),
 		default: null,
+		protected: true,
 	}),
 	"verify.timeoutSeconds": setting({
 		about: "Time that one check may take",
@@ -15,5 +16,6 @@ export const SETTINGS = {
 		about: "Send the agent back when it would finish with unverified changes",
 		schema: (z) => z.boolean(),
 		default: true,
+		protected: true,
 	}),
 };

@@ -25,9 +25,9 @@ test("a short log loses only its escapes and redraws", () => {
 	expect(digestLog("\x1b[31mred\x1b[0m\r\n10%\r100%\n", 200)).toBe("red\n100%");
 });
 
-test("stays within its budget, and accounts for every line", () => {
+test("stays within its budget, and accounts for every line", async () => {
 	const line = fc.oneof(fc.stringMatching(/^[a-z]{1,600}$/, { size: "+1" }), fc.constant("Error: no"));
-	fc.assert(
+	await fc.assert(
 		fc.property(fc.array(line, { minLength: 1, size: "+1" }), fc.integer({ min: 200, max: 3000 }), (lines, budget) => {
 			const digest = digestLog(lines.join("\n"), budget);
 			expect(digest.length).toBeLessThanOrEqual(budget);

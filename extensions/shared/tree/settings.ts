@@ -6,12 +6,14 @@ export const STORE_SETTINGS = {
 		about: "Days that a checkpoint is kept",
 		schema: (z) => z.number().min(1),
 		default: 30,
+		protected: true,
 		trustsProject: () => false,
 	}),
 	"timeline.maxMegabytes": setting({
 		about: "Size of a project's checkpoints, past which the oldest go",
 		schema: (z) => z.number().min(1),
 		default: 2000,
+		protected: true,
 		trustsProject: () => false,
 	}),
 };
