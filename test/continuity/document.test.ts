@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { checkedPlan, parsePlan } from "../../extensions/continuity/plan/document.ts";
 import { planText } from "../../extensions/shared/records/plan.ts";
 
-test("any plan comes back unchanged from the editor", () => {
+test("any plan comes back unchanged from the editor", async () => {
 	const pieces = ["word", " ", "\n", "\r\n", "- ", "1. ", "## Steps", "# goal:", "#", "漢字", "\t", "*"];
 	const text = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 6 });
 	const some = text.map((words) => `${words}x`);
@@ -15,7 +15,7 @@ test("any plan comes back unchanged from the editor", () => {
 		acceptance: list,
 		steps: fc.array(some, { minLength: 1 }),
 	});
-	fc.assert(
+	await fc.assert(
 		fc.property(drafts, (draft) => {
 			const plan = checkedPlan(draft);
 			expect(parsePlan(planText(plan))).toEqual(plan);

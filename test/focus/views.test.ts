@@ -105,7 +105,7 @@ describe("a tool row", () => {
 	});
 });
 
-test("every view fits widths 20 to 200, and lets no control character of its data through", () => {
+test("every view fits widths 20 to 200, and lets no control character of its data through", async () => {
 	const pieces = [
 		"word ",
 		"漢字かな",
@@ -122,7 +122,7 @@ test("every view fits widths 20 to 200, and lets no control character of its dat
 		"x".repeat(70),
 	];
 	const nasty = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 8 });
-	fc.assert(
+	await fc.assert(
 		fc.property(
 			nasty,
 			nasty,

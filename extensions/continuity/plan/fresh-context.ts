@@ -7,7 +7,7 @@ import { summaryBudget, userWords } from "../../shared/summary/summary.ts";
  */
 export function startFreshAt({ pi, ctx: { sessionManager, model } }: Host, customType: string): void {
 	const words = userWords(sessionManager.getBranch(), summaryBudget(model?.contextWindow));
-	const summary = `Planning is over. This is what the user typed up to then:\n${words}`;
+	const summary = `Planning is over. This is what the user typed and picked up to then:\n${words}`;
 	const stopCutting = pi.on("context", ({ messages }) => {
 		const start = messages.findLastIndex((message) => message.role === "custom" && message.customType === customType);
 		if (start < 0 || messages.slice(start).some(({ role }) => role === "assistant")) return undefined;

@@ -7,6 +7,7 @@ const SHORTER = [8000, 2000, 600, 160];
 
 /** For each other speaker: the length of the newest remark, of each older one, and of all together. */
 const ALLOWANCES = [
+	{ speaker: "picked", newest: 400, older: 400, total: 4800 },
 	{ speaker: "agent", newest: 2400, older: 400, total: 4800 },
 	{ speaker: "injected", newest: 8000, older: 400, total: 9600 },
 	{ speaker: "notice", newest: 1200, older: 400, total: 2400 },

@@ -1,7 +1,6 @@
 import type { UserMessage } from "@earendil-works/pi-ai";
 import { type CustomEntry, parseSkillBlock, type SessionEntry } from "@earendil-works/pi-coding-agent";
 import { z } from "zod";
-import { FOLD_ENTRY } from "../records/fold.ts";
 import { NO_PLAN, PLAN_ENTRY, PlanState } from "../records/plan.ts";
 import { VERIFICATION_ENTRY, Verification } from "../records/verification.ts";
 import { WORDS_ENTRY } from "../records/words.ts";
@@ -18,16 +17,26 @@ export const Additions = z.object({
 export type Additions = z.infer<typeof Additions>;
 
 const StoredOrigin = z.object({ version: z.literal(1), timestamp: z.number(), typed: z.string() });
-const StoredWords = z.object({ version: z.literal(1), about: z.string(), text: z.string() });
+const StoredWords = z.object({
+	version: z.literal(1),
+	about: z.string(),
+	text: z.string(),
+	picked: z.string().optional(),
+});
 
 export interface Remark {
 	entryId: string;
-	/** `injected` is a prompt that the user did not type, `notice` a custom message, `aside` text between tool calls. */
-	speaker: "user" | "injected" | "agent" | "aside" | "notice" | "other-branch";
+	/**
+	 * `picked` is an answer that the user chose from those offered, `injected` a prompt that the user did not type,
+	 * `notice` a custom message, and `aside` text between tool calls.
+	 */
+	speaker: "user" | "picked" | "injected" | "agent" | "aside" | "notice" | "other-branch";
 	text: string;
 	about?: string;
 }
 
+/** Messages whose news the summary has from records, or that come again when needed. An old copy would mislead. */
+const RESTATED = /^pylon\.(fold|notes|verify|plan-.*)$/;
 const ATTACHED_FILES = /^<file name="[^"\n]+">.*<\/file>\n/s;
 const COMMITS = /\bgit\b.*\b(?:commit|cherry-pick|revert)\b/;
 const COMMIT_LINE = /^\[[^\]\n]+ [0-9a-f]{7,40}\] .*/gm;
@@ -59,7 +68,7 @@ export class Ledger {
 
 	#add(entry: SessionEntry): void {
 		if (entry.type === "custom") this.#addRecord(entry);
-		if (entry.type === "custom_message" && entry.customType !== FOLD_ENTRY) {
+		if (entry.type === "custom_message" && !RESTATED.test(entry.customType)) {
 			this.#say(entry.id, "notice", textOf(entry.content));
 		}
 		if (entry.type === "branch_summary") this.#say(entry.id, "other-branch", entry.summary);
@@ -85,7 +94,7 @@ export class Ledger {
 		if (customType === VERIFICATION_ENTRY) this.verification = Verification.safeParse(data).data;
 		if (customType === ORIGIN_ENTRY) this.#origin = StoredOrigin.safeParse(data).data;
 		const words = customType === WORDS_ENTRY ? StoredWords.safeParse(data).data : undefined;
-		if (words) this.#say(id, "user", words.text, words.about);
+		if (words) this.#say(id, words.picked ? "picked" : "user", words.picked ?? words.text, words.about);
 	}
 
 	#addPrompt(entryId: string, { content, timestamp }: UserMessage): void {

@@ -8,7 +8,7 @@ import { CHARS_PER_TOKEN, defuse, keepEnds, newestLines } from "./fit.ts";
 import { Ledger } from "./ledger.ts";
 
 const LEGEND =
-	"Only <user> is what the user typed. <agent> and <aside> are your own earlier words, not checked facts. " +
+	"Only <user> is what the user typed; <picked> is their choice among your options. <agent> and <aside> are your own earlier words, not checked facts. " +
 	"<injected> and <notice> came from a skill, template, file or extension.";
 
 const PHASES: Record<PlanState["phase"], string> = {
@@ -92,8 +92,8 @@ export function summarize(ledger: Ledger, tokens: number, kept: ReadonlySet<stri
 	return [said && heading + said, facts].filter(Boolean).join("\n\n");
 }
 
-/** Only what the user typed on a branch, each message in a `<user>` tag, in at most `tokens`. */
+/** Only what the user typed or picked on a branch, each in its tag, in at most `tokens`. */
 export function userWords(branch: readonly SessionEntry[], tokens: number): string {
-	const remarks = new Ledger(branch).remarks.filter(({ speaker }) => speaker === "user");
+	const remarks = new Ledger(branch).remarks.filter(({ speaker }) => speaker === "user" || speaker === "picked");
 	return conversation(remarks, tokens * CHARS_PER_TOKEN - 100);
 }

@@ -26,7 +26,7 @@ test.each([
 	["---\nversion: 2\ntools: edit\n---\nx", "version is 2"],
 ])("a broken note names the cause: %#", (text, cause) => expect(() => parseNote(text)).toThrow(cause));
 
-test("any note that is written reads back the same", () => {
+test("any note that is written reads back the same", async () => {
 	const item = fc.string({ unit: fc.constantFrom(..."ab*/,{}[]\"'\\#: -漢", "---"), minLength: 1 });
 	const items = fc.array(item, { maxLength: 3 });
 	const text = fc.string({ unit: fc.constantFrom("a", "\n", "---", "paths: x") }).map((words) => `x${words}x`);
@@ -40,7 +40,7 @@ test("any note that is written reads back the same", () => {
 		text,
 		byAgent: fc.boolean(),
 	});
-	fc.assert(
+	await fc.assert(
 		fc.property(notes, (note) => void expect(parseNote(noteFile(note))).toEqual(note)),
 		{ numRuns: 500 },
 	);

@@ -22,7 +22,7 @@ test.each([
 	expect(() => editDocument(Buffer.from(text), "ui.bell", true)).toThrow(cause);
 });
 
-test("an edit changes one key, and keeps the others, the BOM and the line endings", () => {
+test("an edit changes one key, and keeps the others, the BOM and the line endings", async () => {
 	const key = fc.constantFrom("ui.bell", "ui.density", "verify.checks", "guard.push");
 	const value = fc.oneof(fc.boolean(), fc.nat(), fc.string({ unit: "grapheme" }), fc.array(fc.string()));
 	const style = fc.record({
@@ -30,7 +30,7 @@ test("an edit changes one key, and keeps the others, the BOM and the line ending
 		eol: fc.constantFrom("\n", "\r\n"),
 		indent: fc.constantFrom("\t", 2, 4),
 	});
-	fc.assert(
+	await fc.assert(
 		fc.property(
 			fc.dictionary(key, value),
 			key,

@@ -40,7 +40,7 @@ test("it holds the conversation, the plan, todos, checks, failures, files and co
 	script.record("verification", { state: "failed", checks });
 	expect(summaryOf(script)).toMatchInlineSnapshot(`
 		"## Conversation
-		Only <user> is what the user typed. <agent> and <aside> are your own earlier words, not checked facts. <injected> and <notice> came from a skill, template, file or extension.
+		Only <user> is what the user typed; <picked> is their choice among your options. <agent> and <aside> are your own earlier words, not checked facts. <injected> and <notice> came from a skill, template, file or extension.
 		<user>日付を解析して。
 		  Não mude a API 🙂</user>
 		<agent>The parser is written.</agent>
