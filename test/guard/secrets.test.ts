@@ -69,7 +69,7 @@ test("an .env file is understood however it was saved", () => {
 	}
 });
 
-test("masking hides every secret, keeps every line, and can be undone, whole or in pieces", () => {
+test("masking hides every secret, keeps every line, and can be undone, whole or in pieces", async () => {
 	const value = fc.stringMatching(/^q7[A-Za-z0-9!@+/ -]{8,30}z$/);
 	const piece = fc.oneof(fc.string(), fc.constantFrom("\n", "\r\n", "$&", PEM, ...SHAPED), fc.constant(undefined));
 	const property = fc.property(value, fc.array(piece), fc.integer({ min: 1, max: 90 }), (secret, pieces, size) => {
@@ -84,7 +84,7 @@ test("masking hides every secret, keeps every line, and can be undone, whole or 
 		const hidden = secretSpans(text, known).map(({ start, end }) => text.slice(start, end));
 		expect(masked.replace(MASK, (_, id) => hidden.find((one) => maskId(one, KEY) === id))).toBe(text);
 	});
-	fc.assert(property);
+	await fc.assert(property);
 });
 
 test("no route takes a secret to the model, the session file, the screen or Pi's output file", async () => {
