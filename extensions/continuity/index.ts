@@ -26,6 +26,7 @@ export default capability((host) => {
 	pi.on("tool_call", ({ toolName }) => planner?.gate(toolName));
 	pi.on("agent_start", () => planner?.refresh());
 	pi.on("agent_settled", () => planner?.settle());
+	bus.subscribe("job.changed", ({ todo, state }) => planner?.followJob(todo, state));
 	pi.on("model_select", () => planner?.keepModel());
 
 	wireMemory(host);

@@ -1,4 +1,5 @@
 import type { Host } from "../../shared/capability.ts";
+import type { JobState } from "../../shared/contract/heartbeat.ts";
 import type { Plan, PlanState, Todo } from "../../shared/records/plan.ts";
 import { todosText } from "../../shared/records/plan.ts";
 import { recordWords } from "../../shared/records/words.ts";
@@ -90,6 +91,14 @@ export function createPlanner(host: Host) {
 			// The model has just seen the finished ones, and pays for every line again in each later request.
 			const open = todosText(todos.filter(isOpen));
 			return toolResult(`${progress(todos)} done.${open && `\n${open}`}`, `${progress(todos)} done`);
+		},
+
+		/** A job moves its todo along, but a failure leaves it open. */
+		async followJob(id: number | undefined, job: JobState) {
+			const state = store.get();
+			const status = job === "running" ? "active" : job === "succeeded" ? "done" : undefined;
+			if (!status || !state.todos.some((todo) => todo.id === id && isOpen(todo))) return;
+			await store.set({ ...state, todos: updateTodos(state.todos, [{ id, status }]) });
 		},
 
 		/** A plan is complete when its todos are closed and the checks do not say otherwise. */

@@ -1,0 +1,130 @@
+import type { Host } from "../shared/capability.ts";
+import type { Health } from "../shared/contract/core.ts";
+import { count } from "../shared/text.ts";
+import { confirm } from "../shared/ui/ask.ts";
+import { report, showWidget } from "../shared/ui/show.ts";
+import type { Job } from "./job.ts";
+import type { Mask } from "./log.ts";
+import { registry } from "./registry.ts";
+import { jobsView, nameOf, takeNews } from "./views.ts";
+
+const NOTICE_LENGTH = 2000;
+const ENDED_JOBS_KEPT = 20;
+
+export type Jobs = ReturnType<typeof openJobs>;
+
+const hasNews = ({ state, isReady, told }: Job) => (state === "running" ? isReady && !told.ready : !told.end);
+
+/** Ties the jobs to this Pi session: the widget, the notices, and what happens when the session ends. */
+export function openJobs(host: Host) {
+	const { pi, bus } = host;
+	const shared = registry();
+	const all = () => [...shared.jobs.values()];
+	const running = () => all().filter(({ state }) => state === "running");
+	const mask = async (): Promise<Mask> => (await bus.ask("guard.masker")) ?? String;
+	/** Jobs whose news a tool call is about to give. */
+	const awaited = new Set<Job>();
+	let ticker: NodeJS.Timeout | undefined;
+
+	/** Notices wait here, not in Pi's queue, where Esc would discard them. */
+	async function tell(mayWake: boolean) {
+		const hide = all().some(hasNews) ? await mask() : String;
+		const due = all().filter((job) => hasNews(job) && !awaited.has(job));
+		if (due.length === 0 || host.signal.aborted) return;
+		const content = `[Not from the user]\n${due.map((job) => takeNews(job, NOTICE_LENGTH, hide)).join("\n\n")}`;
+		const triggerTurn = mayWake && !shared.interrupted && due.some(({ state }) => state !== "cancelled");
+		for (const job of due)
+			await report(host, {
+				title: `Job ${nameOf(job)}`,
+				subtitle: job.standing,
+				tone: job.state === "failed" ? "error" : undefined,
+			});
+		pi.sendMessage({ customType: "pylon.job", content, display: false }, { triggerTurn });
+	}
+
+	async function refresh() {
+		clearTimeout(ticker);
+		if (host.signal.aborted) return;
+		const ticks = host.ctx.mode === "tui" && running().length > 0;
+		if (ticks || all().some(hasNews)) ticker = setTimeout(refresh, 1000).unref();
+		const shown = all().filter(
+			({ state, acknowledged }) => state === "running" || (state === "failed" && !acknowledged),
+		);
+		await showWidget(host, "jobs", shown.length ? jobsView(shown) : undefined);
+		if (!host.signal.aborted && host.ctx.isIdle()) await tell(true);
+	}
+
+	function watch(job: Job) {
+		const onChange = () => {
+			bus.publish("job.changed", { id: job.id, state: job.state, todo: job.todo });
+			void refresh();
+		};
+		job.on("change", onChange);
+		host.signal.addEventListener("abort", () => job.off("change", onChange));
+		return onChange;
+	}
+
+	async function askBeforeLeaving() {
+		const live = running();
+		if (live.length === 0) return undefined;
+		const title = `Leaving this session ends ${count(live.length, "job")}`;
+		const choices = [{ id: "end", label: "End them and go on" }];
+		return {
+			cancel: !(await confirm(host, { asker: "Heartbeat", title, body: jobsView(live).blocks ?? [], choices })).allowed,
+		};
+	}
+
+	pi.on("agent_start", () => {
+		shared.interrupted = false;
+	});
+	pi.on("tool_execution_end", () => tell(false));
+	pi.on("agent_settled", ({ aborted }) => {
+		shared.interrupted = aborted;
+		return tell(true);
+	});
+	pi.on("session_before_switch", askBeforeLeaving);
+	pi.on("session_before_fork", askBeforeLeaving);
+	pi.on("session_shutdown", async ({ reason }) => {
+		if (reason === "reload") return;
+		await Promise.all(running().map((job) => job.stop()));
+		shared.jobs.clear();
+	});
+	for (const job of running()) watch(job);
+	if (shared.jobs.size > 0) void refresh();
+
+	return {
+		all,
+		running,
+		mask,
+		refresh,
+		nextId: () => ++shared.lastId,
+
+		add(job: Job) {
+			const ended = all().filter((known) => known.state !== "running" && !hasNews(known));
+			for (const { id } of ended.slice(0, -ENDED_JOBS_KEPT)) shared.jobs.delete(id);
+			shared.jobs.set(job.id, job);
+			watch(job)();
+		},
+
+		find(id: number | string): Job {
+			const job = shared.jobs.get(Number(id));
+			if (job) return job;
+			throw new Error(
+				`There is no job ${id}. ${shared.jobs.size ? `Choose from: ${[...shared.jobs.keys()].join(", ")}.` : "None has been started."}`,
+			);
+		},
+
+		/** Runs `action`, then returns the job's news, which no notice repeats. */
+		async newsAfter(job: Job, budget: number, action: () => Promise<unknown>): Promise<string> {
+			awaited.add(job);
+			try {
+				await action();
+				return takeNews(job, budget, await mask());
+			} finally {
+				awaited.delete(job);
+			}
+		},
+
+		health: (): Health[] => [{ state: "ok", text: `${count(running().length, "job")} running` }],
+	};
+}
