@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { extension, only } from "../harness/home.ts";
 import { call, requestText } from "../harness/model.ts";
-import { notices, results, startPi } from "../harness/rpc.ts";
+import { notices, results, runPi, startPi } from "../harness/rpc.ts";
 import { makeRepo, scratch, writeFiles } from "../harness/scratch.ts";
 
 const PROBE = `export default (pi) => pi.registerCommand("state", { async handler(_, ctx) {
@@ -74,6 +74,10 @@ test("the gate is bounded, outside Git too, and the end is marked", async () => 
 	expect((await pi.call("verify")).text).toContain("no file has changed");
 	await pi.call("verify", { checks: ["test"] });
 	expect(runs(pi).slice(before)).toEqual(["test"]);
+
+	pi.script(write("headless"));
+	const printed = await runPi(pi.world, "-p", "Go.");
+	expect(printed).toMatchObject({ stdout: "Done.\n", stderr: expect.stringContaining("Ended unverified") });
 });
 
 test("with no checks nothing is gated, and the user can set a list", async () => {
