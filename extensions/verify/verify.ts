@@ -74,8 +74,14 @@ async function execute({ host, project, run }: Verifier, checks: Check[], signal
 			if (leave?.allowed === false) refuse(`${command} was not run. ${leave.reason}`);
 			const started = progress.startNext();
 			const options = { seconds, signal, mask, shellPath: host.pi.getSettings().shellPath };
-			const { problem, log } = await runCheck({ ...check, command: leave?.command ?? command }, options);
+			const outcome = runCheck({ ...check, command: leave?.command ?? command }, options);
+			const { problem, log: output } = await outcome.catch(async (error) => {
+				// A check that was cut short may still have planted something.
+				if (!host.signal.aborted) await leave?.finish("", false);
+				throw error;
+			});
 			const ran = { ms: performance.now() - started, problem };
+			const log = [output, await leave?.finish(output, Boolean(problem))].filter(Boolean).join("\n");
 			const failure = problem && { failure: firstFailure(problem, log), log };
 			results.push({ name, command, passed: !problem, ran, ...failure });
 		}

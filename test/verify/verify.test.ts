@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { extension, only } from "../harness/home.ts";
 import { call, requestText } from "../harness/model.ts";
+import { missing } from "../harness/programs.ts";
 import { notices, results, runPi, startPi } from "../harness/rpc.ts";
 import { makeRepo, scratch, writeFiles } from "../harness/scratch.ts";
 
@@ -109,3 +110,15 @@ test("checks go through Guard", async () => {
 	expect((await pi.call("verify")).text).toContain("FAIL ***");
 	expect(JSON.stringify(await pi.entries())).not.toContain("hunter2");
 });
+
+test.skipIf(missing("bwrap"))(
+	"a check runs in Guard's sandbox, and the model is told when that is why it failed",
+	async () => {
+		const cwd = makeRepo({
+			"package.json": '{"scripts": {"test": "node write.js"}}',
+			"write.js": 'require("fs").writeFileSync("../outside", "")',
+		});
+		const pi = await startPi({ cwd, packages: [only("guard", "verify")] });
+		expect((await pi.call("verify", { scope: "project" })).text).toMatch(/EROFS[\s\S]*sandbox/i);
+	},
+);

@@ -13,7 +13,8 @@ const NAMES = [
 
 const WATCHES = /--watch(All)?(?![\w=-])|\bnodemon\b|\bvitest (watch|dev)\b|\b(tsc|mocha|ava|vitest)\b[^&|;]* -w\b/;
 const REWRITES = /--(fix|write)(?![\w=-])/;
-const PLACEHOLDER = /^(echo\b[^&|;]*((&&|;)\s*exit \d)?|exit \d|true)?\s*$/;
+/** A script that cannot fail, or the one that `npm init` writes. Any other that fails is a failing check. */
+const PLACEHOLDER = /^(echo\b[^&|;]*((&&|;)\s*exit 0)?|echo\b.*no tests? specified.*|exit 0|true)?\s*$/i;
 const RUNS_WORKSPACES =
 	/\b(turbo|nx|lerna|workspaces (foreach|run))\b|--workspaces\b|\bnpm\b.* -ws\b|\b(pnpm|bun)\b.* (-r|--recursive|--filter)\b/;
 

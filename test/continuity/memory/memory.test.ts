@@ -72,7 +72,7 @@ test("lifecycle notes fire at the start, after a failed check and after a compac
 			note(`events: ${event}`, `On ${event}.`),
 		]),
 	);
-	const cwd = makeRepo({ "package.json": '{"scripts": {"test": "node missing.js"}}' });
+	const cwd = makeRepo({ "package.json": '{"scripts": {"test": "exit 1"}}' });
 	const pi = await withNotes(notes, { capabilities: ["verify"], cwd });
 	const counts = () => Object.keys(notes).map((event) => times(pi, `On ${event}.`));
 	await pi.run("Hello.");
