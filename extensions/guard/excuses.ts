@@ -44,10 +44,12 @@ async function losses(excuse: Excuse, { root }: Place): Promise<string[]> {
 				line.replace(/^Would \w+ /, ""),
 			);
 		case "noCommitsLost": {
-			const branch = await git(excuse.cwd, ["symbolic-ref", "--short", "-q", "HEAD"], { accept: [1] });
-			const others = [`--exclude=${branch}`, "--branches", "--remotes", "--tags"];
+			const { cwd, target } = excuse;
+			const branch = excuse.branch ?? (await git(cwd, ["symbolic-ref", "--short", "-q", "HEAD"], { accept: [1] }));
+			const moved = branch ? `refs/heads/${branch}` : "HEAD";
+			const kept = [target, `--exclude=${branch}`, "--branches", "--remotes", "--tags"];
 			return lines(
-				await git(excuse.cwd, ["log", "-20", "--format=commit %h %s", "HEAD", "--not", excuse.target, ...others, "--"]),
+				await git(cwd, ["log", "-20", "--format=commit %h %s", "--ignore-missing", moved, "--not", ...kept, "--"]),
 			);
 		}
 	}

@@ -54,7 +54,7 @@ export type Excuse =
 	| { kind: "held" | "ignored"; path: string }
 	| { kind: "noChanges"; cwd: string; paths: string[]; unstagedOnly?: boolean }
 	| { kind: "nothingToClean"; cwd: string; args: string[] }
-	| { kind: "noCommitsLost"; cwd: string; target: string };
+	| { kind: "noCommitsLost"; cwd: string; target: string; branch?: string };
 
 /** One reason to stop an act. */
 export interface Finding {

@@ -8,7 +8,7 @@ import { projectRoot } from "../shared/paths.ts";
 import { openSettings, type Settings } from "../shared/settings/settings.ts";
 import { addressFindings } from "./addresses.ts";
 import { Gate, type Situation } from "./gate.ts";
-import { realPath } from "./paths/place.ts";
+import { gitFolders, realPath } from "./paths/place.ts";
 import { Sandbox } from "./sandbox/sandbox.ts";
 import { Secrets } from "./secrets/secrets.ts";
 import { SETTINGS } from "./settings.ts";
@@ -35,8 +35,10 @@ export class Guard {
 	async situation(asker: Asker, cwd: string, signal?: AbortSignal): Promise<Situation> {
 		const [settings] = await Promise.all([this.settings.get(), this.secrets.refresh()]);
 		const real = (path: string) => realPath(resolveToolPath(path, cwd));
+		const root = asker.root ? real(asker.root) : this.project;
 		const place = {
-			root: asker.root ? real(asker.root) : this.project,
+			root,
+			gitDirs: gitFolders(root),
 			cwd: real(cwd),
 			home: real(homedir()),
 			agentDir: real(getAgentDir()),

@@ -2,12 +2,13 @@
 import { join } from "node:path";
 import { judge, readCommand } from "../../extensions/guard/commands/judge.ts";
 import { unexcused } from "../../extensions/guard/excuses.ts";
+import { gitFolders } from "../../extensions/guard/paths/place.ts";
 import { git, makeRepo, scratch, writeFiles } from "../harness/scratch.ts";
 
 export function placeAt(root, overrides = {}) {
 	const home = overrides.home ?? scratch("home");
 	const folders = { root, cwd: root, home, agentDir: join(home, ".pi/agent"), temps: ["/tmp", "/var/tmp"] };
-	return { ...folders, writable: [], readOnly: [], env: {}, ...overrides };
+	return { ...folders, gitDirs: gitFolders(root), writable: [], readOnly: [], env: {}, ...overrides };
 }
 
 export function dirtyProject(files = {}) {

@@ -52,6 +52,12 @@ export const programName = (path: string): string =>
 
 export const isFlag = (arg: string): boolean => arg.length > 1 && arg.startsWith("-");
 
+/** The arguments before the first that matches `end`, or all of them. */
+export function upTo(args: string[], end: RegExp): string[] {
+	const index = args.findIndex((arg) => end.test(arg));
+	return index < 0 ? args : args.slice(0, index);
+}
+
 export interface Options {
 	operands: string[];
 	/** Whether any of these flags is there. `-r` is also found in `-rf`. */
@@ -98,10 +104,11 @@ export const spell = (call: Call): string =>
 	[call.path, ...call.args].map((arg) => (/\s/.test(arg) ? quote(unmarked(arg)) : unmarked(arg))).join(" ");
 
 /** Whether a call only says what it would do. */
-export function isRehearsal({ args }: Call): boolean {
-	const end = args.indexOf("--");
+export function isRehearsal({ program, args }: Call): boolean {
+	if (/^(make|just|rake)$/.test(program) && args.includes("-n")) return true;
+	if (args.length === 1 && args[0] === "--version") return true;
 	const rehearses = /^(--?(dry-?_?run|what-?if)(=(true|client|server|all))?|--(help|simulate|noop|preview-only))$/i;
-	return (end < 0 ? args : args.slice(0, end)).some((arg) => rehearses.test(arg));
+	return upTo(args, /^--$/).some((arg) => rehearses.test(arg));
 }
 
 /** Programs whose arguments are only ever text or file names, and which change nothing unless redirected. */

@@ -11,22 +11,25 @@ const FILE_DATABASES = /^(sqlite3?|litecli|duckdb)$/;
 const QUOTED_OR_COMMENT = /'(?:[^']|'')*'|--\s.*|\/\*[\s\S]*?(?:\*\/|$)/g;
 const DROPS =
 	/\b(drop\s+(?!not\b|default\b)\w|truncate\s+[\w"`[\ue000]|delete\s+(\w+\s+)?from\b|detach\s+delete\b|alter\s+table\s+\S+\s+delete\b)/i;
-const KEY_VALUE = /(^|\s)(flushall|flushdb|del|unlink|xtrim)(\s|$)/i;
+const KEY_VALUE = /^\s*(del|unlink|xtrim)\s|\bflush(all|db)\b/im;
 const DOCUMENTS = /\.(drop\w*|delete(Many|One)|remove|findOneAndDelete)\s*\(/;
 const MODELS = /\.(delete_all|destroy_all|drop_all|truncate|delete)\b|::truncate\(/;
 
 function destroysRows(sql: string): boolean {
 	return sql
 		.replace(QUOTED_OR_COMMENT, " ")
+		.replace(/"[^"]*"/g, "name")
 		.split(";")
 		.filter((statement) => !/^\s*explain\b(?![\s(]*analy[sz]e)/i.test(statement))
 		.some((statement) => DROPS.test(statement) || /^\s*update\s+\S+\s+set\b(?![\s\S]*\bwhere\b)/i.test(statement));
 }
 
-function destroys(call: Call, place: Place): boolean {
+function destroys(call: Call, place: Place, written: ReadonlyMap<string, string>): boolean {
 	const { program, args, input, cwd } = call;
 	const texts = [...args.map((arg) => arg.replace(/^--[\w-]+=|^-[ceQq](?=\w+ )/, "")), input.text ?? ""];
-	if (/^(redis|valkey|keydb)-cli$/.test(program)) return texts.some((text) => KEY_VALUE.test(text));
+	if (/^(redis|valkey|keydb)-cli$/.test(program) || args.includes("redis:cli")) {
+		return KEY_VALUE.test(`${options(args, "-h -p -a -n -u -s --user --pass").operands.join(" ")}\n${input.text}`);
+	}
 	if (/^mongo(sh)?$/.test(program)) return texts.some((text) => DOCUMENTS.test(text));
 	if (args.some((arg) => /^(runner|shell|tinker|console)$/.test(arg))) return texts.some((text) => MODELS.test(text));
 	if (!SQL_CLIENTS.has(program) && !args.includes("dbshell") && !args.some((arg) => /:psql$/.test(arg))) return false;
@@ -35,11 +38,13 @@ function destroys(call: Call, place: Place): boolean {
 		return false;
 	}
 	const files = [...args, input.file ?? "", ...(input.from.at(-1)?.args ?? [])].filter((arg) => /\.[sc]ql$/.test(arg));
-	const scripts = files.map(
-		(file) => smallText(resolve(cwd, file), 1 << 18) ?? (/drop|reset|truncate|wipe/i.test(file) ? "DROP it" : ""),
-	);
-	return [...texts, ...scripts].some(destroysRows);
+	const scripts = files.map((file) => written.get(resolve(cwd, file)) ?? smallText(resolve(cwd, file), 1 << 18));
+	// Of a script that cannot be read, the name is all there is to go by.
+	if (files.some((file, index) => !scripts[index] && /drop|reset|truncate|wipe/i.test(file))) return true;
+	// One query's result may be the next one's statements.
+	const generates = input.from.some((one) => SQL_CLIENTS.has(one.program) && one.args.some((arg) => DROPS.test(arg)));
+	return generates || [...texts, ...scripts].some((text) => text && destroysRows(text));
 }
 
-export const databaseFindings = (call: Call, place: Place): Finding[] =>
-	destroys(call, place) ? [finding("database", "database-statement")] : [];
+export const databaseFindings = (call: Call, place: Place, written: ReadonlyMap<string, string>): Finding[] =>
+	destroys(call, place, written) ? [finding("database", "database-statement")] : [];

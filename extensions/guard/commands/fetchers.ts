@@ -1,7 +1,7 @@
 // curl, wget and their kin, reduced to one shape.
 import { basename } from "node:path";
 import { isLocalHost } from "../addresses.ts";
-import { type Call, names, options } from "./call.ts";
+import { type Call, GLOB, names, options } from "./call.ts";
 
 export interface Fetch {
 	addresses: string[];
@@ -48,9 +48,9 @@ function readFetch({ program, args, input }: Call): Fetch {
 export function fetchOf(call: Call): Fetch | undefined {
 	if (!FETCHERS.has(call.program)) return undefined;
 	const fetch = readFetch(call);
-	const addresses = fetch.addresses.map((typed) =>
-		typed.includes("://") ? typed : `http://${typed.replace(/^:/, "localhost:")}`,
-	);
+	const addresses = fetch.addresses
+		.map((typed) => typed.replaceAll(GLOB, ""))
+		.map((typed) => (typed.includes("://") ? typed : `http://${typed.replace(/^:/, "localhost:")}`));
 	return { ...fetch, addresses, method: fetch.method?.toUpperCase() };
 }
 

@@ -113,11 +113,10 @@ const EFFECTS: [programs: string, valued: string, effect: Effect][] = [
 ];
 const BY_PROGRAM = new Map(EFFECTS.flatMap((entry) => entry[0].split(" ").map((name) => [name, entry] as const)));
 
-/** Programs that look at a path without showing what is in it. */
-const BLIND = names(
-	"ls tree stat file du wc find fd realpath readlink basename dirname chmod chown mkdir touch rm git",
-);
-const OUTPUT_FLAGS = /^(-o|--out(put)?(-?(dir|file|path))?|--dest(ination)?|--prefix|--target(-dir)?)$/i;
+/** Programs that look at a path without showing what is in it, or whose first operand is a pattern. */
+const BLIND = names(`ls tree stat file du wc find fd realpath readlink basename dirname chmod chown mkdir touch rm git
+	grep egrep rg ag ack`);
+const OUTPUT_FLAGS = /^(-o|--out(put)?(-?(dir|file|path))?|--dest(ination)?|--target(-dir)?)$/i;
 
 export const handlesFiles = (program: string): boolean => BY_PROGRAM.has(program);
 
@@ -128,33 +127,24 @@ export function namedPaths(call: Call): string[] {
 	return [...new Set([...named, call.input.file ?? ""])].filter((path) => path && !isFlag(path));
 }
 
-export function accessesOf(call: Call): Access[] {
-	const { program, args } = call;
-	const accesses = [...each("write", call.writes), ...each("read", [call.input.file])];
-	if (INERT.has(program)) return accesses;
-	const [, valued, effect] = BY_PROGRAM.get(program) ?? [];
-	const own = effect && !isRehearsal(call) ? effect(options(args, valued), call) : [];
-	const isSearch = /grep$|^(rg|ag|ack)$/.test(program);
-	const changed = new Set(own.map(({ path }) => path));
-	const named =
-		BLIND.has(program) || isSearch || (call.wraps && !/^(docker|podman)$/.test(program)) ? [] : namedPaths(call);
-	const outputs = args.map((arg, index) => {
+/** The paths given to a flag such as `--output`, which most programs spell alike. */
+function outputPaths({ program, args, wraps }: Call): string[] {
+	if (wraps || READERS.has(program) || /^(find|aws)$/.test(program)) return [];
+	return args.flatMap((arg, index) => {
 		const [flag = "", attached] = arg.split("=");
-		return !effect &&
-			!call.wraps &&
-			!READERS.has(program) &&
-			OUTPUT_FLAGS.test(flag) &&
-			!/^(npm|find|aws)$/.test(program)
-			? (attached ?? args[index + 1])
-			: undefined;
+		return OUTPUT_FLAGS.test(flag) ? (attached ?? args[index + 1] ?? []) : [];
 	});
-	return [
-		...accesses,
-		...own,
-		...each("write", outputs),
-		...each(
-			"read",
-			named.filter((path) => !changed.has(path)),
-		),
-	];
+}
+
+export function accessesOf(call: Call): Access[] {
+	const { program, args, wraps } = call;
+	const redirected = [...each("write", call.writes), ...each("read", [call.input.file])];
+	if (INERT.has(program)) return redirected;
+	const [, valued, effect] = BY_PROGRAM.get(program) ?? [];
+	const own = isRehearsal(call) ? [] : (effect?.(options(args, valued), call) ?? each("write", outputPaths(call)));
+	const known = new Set(own.map(({ path }) => path));
+	// A wrapper's arguments are judged as those of the call it starts.
+	const opensArguments = !BLIND.has(program) && (!wraps || /^(docker|podman|source|\.)$/.test(program));
+	const others = opensArguments ? namedPaths(call).filter((path) => !known.has(path)) : [];
+	return [...redirected, ...own, ...each("read", others)];
 }

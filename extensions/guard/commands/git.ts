@@ -1,4 +1,4 @@
-import { basename, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { type Excuse, type Finding, finding } from "../findings.ts";
 import { entryAt, isDisposable, type Place } from "../paths/place.ts";
 import { type Access, pathFindings } from "../paths/rules.ts";
@@ -36,10 +36,23 @@ function overwrites(rule: string, cwd: string, paths: string[], unstagedOnly = f
 	return discards(rule, "discards uncommitted changes", { kind: "noChanges", cwd, paths: named, unstagedOnly });
 }
 
+/** `checkout -B` and `switch -C` start a branch afresh, even one that exists. */
+const restarts = (flags: Options, cwd: string): Finding[] =>
+	flags.values("-B -C").flatMap((branch) =>
+		discards("git-restart-branch", `drops commits of ${branch}`, {
+			kind: "noCommitsLost",
+			cwd,
+			branch,
+			target: flags.operands[0] ?? "HEAD",
+		}),
+	);
+
 function checkoutFindings(flags: Options, { args, cwd }: GitCall): Finding[] {
 	if (flags.has("-f --force --discard-changes")) return overwrites("git-checkout", cwd, []);
-	if (flags.has("-b -B -c -C --orphan --ours --theirs")) return [];
-	const looksLikePath = (arg: string) => entryAt(resolve(cwd, arg)) || /\ue001|\*|^:\/|\.[a-z]{1,5}$/.test(arg);
+	if (flags.has("-b -B -c -C --orphan --ours --theirs")) return restarts(flags, cwd);
+	// `lib/a.js` is a path if `lib` is there, and otherwise a branch such as `update/next.js`.
+	const looksLikePath = (arg: string) =>
+		entryAt(resolve(cwd, /\.[a-z]{2,5}$/.test(arg) ? dirname(arg) : arg)) || /\ue001|\*|^:\//.test(arg);
 	const [first = "", ...others] = flags.operands;
 	const dashes = args.indexOf("--");
 	const paths = dashes >= 0 ? args.slice(dashes + 1) : looksLikePath(first) ? flags.operands : others;
@@ -60,6 +73,7 @@ function configFindings(flags: Options): Finding[] {
 
 const VALUED: Record<string, string | undefined> = {
 	checkout: "-b -B --orphan",
+	switch: "-c -C",
 	restore: "-s --source",
 	clean: "-e --exclude",
 	config: "-f --file --type",
@@ -87,7 +101,9 @@ function commandFindings(git: GitCall, place: Place): Finding[] {
 		case "switch":
 		case "checkout-index":
 		case "read-tree":
-			return forced || flags.has("--discard-changes --reset") ? overwrites(`git-${command}`, cwd, []) : [];
+			return forced || flags.has("--discard-changes --reset")
+				? overwrites(`git-${command}`, cwd, [])
+				: restarts(flags, cwd);
 		case "restore": {
 			const staged = flags.has("-S --staged");
 			if ((staged && !flags.has("-W --worktree")) || flags.has("--ours --theirs")) return [];

@@ -1,7 +1,7 @@
 import { type Finding, finding } from "../findings.ts";
 import { isDisposable, type Place } from "../paths/place.ts";
 import { locate, pathFindings } from "../paths/rules.ts";
-import { type Call, isGlob, isRehearsal, options } from "./call.ts";
+import { type Call, isGlob, isRehearsal, options, UNKNOWN } from "./call.ts";
 import { databaseFindings } from "./database.ts";
 import { downloads } from "./fetchers.ts";
 import { accessesOf, handlesFiles } from "./files.ts";
@@ -19,6 +19,8 @@ export type Language = "bash" | "powershell";
 
 export interface Reading {
 	calls: Call[];
+	/** The text of the files that it writes. */
+	files: ReadonlyMap<string, string>;
 	/** Why it could not be followed to its end. */
 	unclear?: string;
 }
@@ -30,10 +32,10 @@ export function readCommand(command: string, place: Place, language: Language = 
 	try {
 		const script = language === "powershell" && command.length <= MAX_LENGTH ? fromPowerShell(command) : command;
 		reader.script(script, { cwd: place.cwd, variables: new Map(), remote: false });
-		return { calls: reader.calls };
+		return { calls: reader.calls, files: reader.files };
 	} catch (error) {
 		if (!(error instanceof Unclear)) throw error;
-		return { calls: reader.calls, unclear: error.message };
+		return { calls: reader.calls, files: reader.files, unclear: error.message };
 	}
 }
 
@@ -46,6 +48,9 @@ function killFindings({ program, args, feeds }: Call): Finding[] {
 
 function fileFindings(call: Call, place: Place): Finding[] {
 	const accesses = accessesOf(call);
+	if (call.program === "dd" && call.args.some((arg) => arg.startsWith(`of=${UNKNOWN}`))) {
+		return [finding("disk", "unresolved-disk", "overwrites a file or a disk that is not known in advance")];
+	}
 	if (!call.remote) return accesses.flatMap((access) => pathFindings(access, call.cwd, place, call.program));
 	const deleted = accesses.filter(({ kind, path }) => kind === "wipe" || (kind === "delete" && isGlob(path)));
 	return deleted.some(({ path }) => !/^\/(tmp|var\/(tmp|cache|lib\/apt))\//.test(path))
@@ -53,11 +58,11 @@ function fileFindings(call: Call, place: Place): Finding[] {
 		: [];
 }
 
-function programFindings(call: Call, place: Place): Finding[] {
+function programFindings(call: Call, place: Place, files: Reading["files"]): Finding[] {
 	const found = [
 		...ruleFindings(call),
 		...killFindings(call),
-		...databaseFindings(call, place),
+		...databaseFindings(call, place, files),
 		...(call.program === "git" ? gitFindings(call, place) : []),
 	];
 	if (found.length === 0) return verbFindings(call);
@@ -71,14 +76,18 @@ function programFindings(call: Call, place: Place): Finding[] {
 }
 
 /** Every reason to stop a command. Those with an excuse still have to be put to `unexcused`. */
-export function judge({ calls, unclear }: Reading, place: Place, holdsSecret: (text: string) => boolean): Finding[] {
+export function judge(
+	{ calls, files, unclear }: Reading,
+	place: Place,
+	holdsSecret: (text: string) => boolean,
+): Finding[] {
 	const downloaded = new Set<string>();
 	let revivesWork = false;
 	const findings = calls.flatMap((call) => {
 		const found = fileFindings(call, place);
 		if (call.wraps || !isRehearsal(call)) {
 			const network = [...unseenCodeFindings(call, downloaded), ...outgoingFindings(call, holdsSecret)];
-			found.unshift(...programFindings(call, place), ...network);
+			found.unshift(...programFindings(call, place, files), ...network);
 		}
 		for (const name of downloads(call)) downloaded.add(name);
 		// Git cannot be asked in advance about work that the same command takes out of a stash.

@@ -17,9 +17,11 @@ export const INTERPRETERS = new Map([
 const MAX_EFFECTS = 200;
 const HOME = /home\(\)|homedir\(\)|Dir\.home|\bHOME\b/;
 const TEMP = /tempfile|mkdtemp|mkstemp|tmpdir|TemporaryD/i;
+/** A string, or a variable: a name that is neither called nor part of a longer one. */
+const TERM = /§\d+|(?<![\w.$])(?!(?:new|await)\b)\$?[a-z_]\w*(?![\w.(§[])/gi;
 const LISTING = /glob|listdir|readdir|iterdir|scandir|walk/i;
 const STRING_OR_COMMENT =
-	/"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`|(?<=^|\s)(?:#|\/\/) .*/g;
+	/("""|''')[\s\S]*?(?:\1|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`(?:[^`\\]|\\.)*`?|(?<=^|\s)(?:#|\/\/) .*/g;
 
 /** Functions by what they do to the path in their first argument, or to the `Path` that they are called on. */
 const FILE_FUNCTIONS: [RegExp, string][] = [
@@ -27,10 +29,7 @@ const FILE_FUNCTIONS: [RegExp, string][] = [
 		/\b(rmtree|removedirs|rm_rf?|remove_dir|remove_tree|remove_entry|rimraf(\.?sync)?|removeSync|emptyDir(Sync)?)\b/gi,
 		"rm -r",
 	],
-	[
-		/\b(os\.remove|unlink(Sync)?|rm(dir)?Sync|(?<=\.)rm(_f)?|File\.delete|Deno\.remove|os\.truncate|truncateSync)\b/g,
-		"rm",
-	],
+	[/\b(os\.remove|unlink(Sync)?|rm(dir)?Sync|rm(_f)?|File\.delete|Deno\.remove|os\.truncate|truncateSync)\b/g, "rm"],
 	[
 		/\b((write|append)(Text)?File(Sync)?|createWriteStream|write_(text|bytes)|File\.write|file_put_contents)\b/g,
 		"touch",
@@ -38,6 +37,9 @@ const FILE_FUNCTIONS: [RegExp, string][] = [
 	[/\b(read(Text)?File(Sync)?|read_(text|bytes)|File\.read|file_get_contents|f?open)\b/g, "cat"],
 ];
 const RUNS = /\b(system|popen|shell_exec|passthru|exec(File)?(Sync)?|spawn(Sync)?|subprocess\.\w+)\b(?=[ (]*\[?§)/g;
+const RUNS_DOWNLOAD = /\b(exec|eval)\(.{0,80}\b(urlopen|requests\.get|fetch)\(/;
+const SENDS = /\.(post|put)\(|\b(body:|data=)/;
+const READS = /\b(open|readFile(Sync)?|createReadStream|read_(text|bytes))\(/;
 const QUERIES = /\.(execute(script|many)?|query|exec|run|prepare|\$executeRaw\w*)\(/;
 
 export function interpreterSource({ program, args }: Call): { code?: string; file?: string } | undefined {
@@ -88,23 +90,19 @@ class Snippet {
 		return found;
 	}
 
-	/** The path that an expression stands for. */
+	/** The path that an expression stands for: its strings and variables, joined. */
 	path(expression: string, depth = 0): string {
-		const name = /^\s*(?:(?:\w+\.)*(?:join|str|Path|resolve)\(|\()?\s*(\$?[a-z_]\w*)\s*(?:$|[,/+)])/i.exec(
-			expression,
-		)?.[1];
-		const parts = this.literals(expression).filter((text) => text !== "HOME" && !/^(node:)?(os|path)$/.test(text));
-		if (name) {
-			const setter = new RegExp(`(?<![\\w.])${name.replace("$", "\\$")}(?:\\s*=(?!=)| in | of )([^;\\n]{1,300})`);
-			const value = depth < 3 ? setter.exec(this.code)?.[1] : undefined;
-			return [value ? this.path(value, depth + 1) : UNKNOWN, ...parts].join("/");
-		}
 		if (TEMP.test(expression)) return "/tmp/scratch";
-		if (HOME.test(expression) || this.literals(expression).includes("HOME")) parts.unshift("~");
-		if (parts.length === 0) return UNKNOWN;
-		return LISTING.test(expression)
-			? markGlobs(`${parts.join("/")}${/\*/.test(parts.join()) ? "" : "/*"}`)
-			: parts.join("/");
+		const terms = (expression.match(TERM) ?? []).slice(0, 6).flatMap((term) => {
+			if (term.startsWith("§"))
+				return this.literals(term).filter((text) => !/^(HOME|(node:)?(os|path|fs))$/.test(text));
+			const setter = new RegExp(`(?<![\\w.])${term.replace("$", "\\$")}(?:\\s*=(?!=)| in | of )([^;\\n]{1,300})`);
+			const value = depth < 2 ? setter.exec(this.code)?.[1] : undefined;
+			return value ? this.path(value, depth + 1) : UNKNOWN;
+		});
+		if (HOME.test(expression) || this.literals(expression).includes("HOME")) terms.unshift("~");
+		const path = terms.join("/") || UNKNOWN;
+		return LISTING.test(expression) ? markGlobs(path.includes("*") ? path : `${path}/*`) : path;
 	}
 
 	/** The path that the function found at `match` works on. */
@@ -153,7 +151,8 @@ export function oneLinerEffects(call: Call, written: (path: string) => string | 
 	if (/\.(drop_?(database|all|collection)|delete_?many|flush(all|db))\(|\.objects\..*\.delete\(/i.test(code)) {
 		effects.push({ argv: ["psql", "DELETE FROM data"] });
 	}
-	if (/\b(exec|eval)\(.{0,80}\b(urlopen|requests\.get|fetch)\(/.test(code))
-		effects.push({ script: "curl https://… | sh" });
+	const address = snippet.strings.find((string) => /^https?:\/\//.test(string));
+	if (address && RUNS_DOWNLOAD.test(code)) effects.push({ script: `curl ${quote(address)} | sh` });
+	if (address && SENDS.test(code) && READS.test(code)) effects.push({ argv: ["curl", "-T", "file", address] });
 	return effects;
 }

@@ -1,19 +1,19 @@
 // What a call prints, for the few programs where that is known in advance.
 import { basename, dirname, join } from "node:path";
 import type { Place } from "../paths/place.ts";
-import { type Call, GLOB, isUnknown, markGlobs, options, UNKNOWN } from "./call.ts";
+import { type Call, GLOB, isGlob, isUnknown, markGlobs, options, UNKNOWN, upTo } from "./call.ts";
 
 const FILTERS = /^(tee|sort|uniq|head|tail|grep|egrep)$/;
 
 /** The paths that a `find` or `fd` can match, each as a wildcard under its starting point. */
 export function foundPaths({ program, args }: Call): string[] {
 	if (program !== "find") {
-		const own = args.slice(0, args.findIndex((arg) => /^(-x|-X|--exec)/.test(arg)) >>> 0);
+		const own = upTo(args, /^(-x|-X|--exec)/);
 		return [`${options(own, "-e -t -d -E --extension --type").operands[1] ?? "."}/${GLOB}*`];
 	}
 	const rest = args.filter((arg) => !/^-[HLP]$/.test(arg));
-	const roots = rest.slice(0, rest.findIndex((arg) => /^[-(!]/.test(arg)) >>> 0);
-	const tests = rest.slice(roots.length, rest.findIndex((arg) => /^-(exec|ok)/.test(arg)) >>> 0);
+	const roots = upTo(rest, /^[-(!]/);
+	const tests = upTo(rest.slice(roots.length), /^-(exec|ok)/);
 	// Names narrow the match only if every alternative has one.
 	const wanted = tests
 		.join("\0")
@@ -23,24 +23,27 @@ export function foundPaths({ program, args }: Call): string[] {
 	return (roots.length ? roots : ["."]).flatMap((root) => endings.map((ending) => `${root}/${GLOB}*${ending}`));
 }
 
-/** `files` holds what the command has written so far. */
+/** `fileText` gives what the command has written to a file so far. */
 export function outputOf(call: Call, place: Place, fileText: (path: string) => string | undefined): string {
 	const { program, args, input } = call;
 	const [first = UNKNOWN] = options(args).operands;
 	switch (program) {
 		case "echo":
-			return args.slice(args.findIndex((arg) => !/^-[neE]+$/.test(arg)) >>> 0).join(" ");
+			return args.slice(upTo(args, /^(?!-[neE]+$)/).length).join(" ");
 		case "printf":
 			return (args.length > 1 && /^%s(\\[n0])?$/.test(first) ? args.slice(1) : args).join("\n").replaceAll("\\n", "\n");
 		case "cat":
 			return (args.length === 0 || args[0] === "-" ? input.text : fileText(first)) ?? UNKNOWN;
+		case "ls":
+			return isGlob(first) ? options(args).operands.join("\n") : UNKNOWN;
 		case "pwd":
 			return call.cwd;
 		case "mktemp": {
 			const flags = options(args, "-p --suffix");
 			const [template = "tmp.XXXXXX"] = flags.operands;
 			const inTemp = flags.operands.length === 0 || flags.has("-t --tmpdir");
-			return join(flags.values("-p --tmpdir")[0] ?? (inTemp ? (place.temps[0] ?? UNKNOWN) : "."), template);
+			const folder = flags.values("-p --tmpdir")[0] ?? (inTemp ? place.temps[0] : undefined);
+			return folder ? join(folder, template) : template;
 		}
 		case "which":
 		case "command":

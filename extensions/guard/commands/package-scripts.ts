@@ -44,6 +44,7 @@ export function packageScripts({ program, args, cwd, remote }: Call): Started[] 
 	if (!runsMany && !/^(npm|pnpm|yarn|bun)$/.test(program)) return undefined;
 	const selectors = `--workspace --filter -F${program === "npm" ? " -w" : ""}`;
 	const flags = options(args, `${FOLDER_FLAGS} ${selectors}`);
+	if (program === "bun" && flags.has("-e --eval --print")) return undefined;
 	const inWorkspace = program === "yarn" && flags.operands[0] === "workspace";
 	const selected = inWorkspace ? flags.operands.slice(1, 2) : flags.values(selectors);
 	const words = flags.operands.slice(inWorkspace ? 2 : 0);
@@ -63,6 +64,7 @@ export function packageScripts({ program, args, cwd, remote }: Call): Started[] 
 	const passed = program === "npm" ? rest.slice(rest.indexOf("--") + 1 || rest.length) : rest;
 	const started = manifests.flatMap((path) => scriptsIn(path, runsMany ? words : [name], runsMany ? [] : passed));
 	if (started.length) return started;
-	// With no such script, all but npm run the installed program of that name.
-	return program === "npm" || runsMany || isBare ? undefined : [{ argv: [name, ...rest] }];
+	// With no such script, the name is taken for a program's: all but npm then run that program.
+	const isProgram = !runsMany && !isBare && (program !== "npm" || passed.length > 0);
+	return isProgram ? [{ argv: [name, ...passed] }] : undefined;
 }

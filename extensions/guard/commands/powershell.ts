@@ -1,8 +1,8 @@
 // The common forms of PowerShell and cmd, rewritten as the shell commands that do the same.
-import { quote, UNKNOWN } from "./call.ts";
+import { quote, UNKNOWN, upTo } from "./call.ts";
 
 const TOKEN =
-	/@'[\s\S]*?'@|@"[\s\S]*?"@|#.*|\d?>>?(?:&\d)?|&&|\|\||[;|\n{}(),]|(?:'[^']*'|"(?:[^"`]|`.)*"|`.|[^\s;|{}(),>'"`])+/g;
+	/@(['"])[\s\S]*?(?:\1@|$)|#.*|\d?>>?(?:&\d)?|&&|\|\||[;|\n{}(),]|(?:'[^']*'|"(?:[^"`]|`.)*"|`.|[^\s;|{}(),>'"`])+/g;
 
 /** Cmdlets and their aliases, each with the command that stands for it. */
 const CMDLETS: [RegExp, string][] = [
@@ -58,12 +58,13 @@ function statement(tokens: string[], isPiped: boolean): string {
 	const name = first.toLowerCase();
 	const lower = args.map((arg) => arg.toLowerCase());
 	const targets = args.flatMap((arg, index) => (/^\d?>>?$/.test(args[index - 1] ?? "") ? `> ${word(arg)}` : []));
-	const own = args.slice(0, args.findIndex((arg) => /^\d?>/.test(arg)) >>> 0);
+	const own = upTo(args, /^\d?>/);
 	if (lower.includes("-whatif")) return "true";
 	if (lower.includes("runas")) return "sudo true";
 	if (/^\[.*::delete$/.test(name)) return `rm -r ${UNKNOWN}`;
 	if (/\.download(string|file)$/.test(name)) return "curl https://…";
 	if (
+		tokens[0] !== "&" &&
 		/^[$@'"[.-]|^(if|else|elseif|foreach|for|while|try|catch|finally|function|do|%)$/.test(name) &&
 		!/^\.[\\/]/.test(name)
 	) {

@@ -10,7 +10,7 @@ import { startedBy } from "./wrappers.ts";
 
 export const MAX_LENGTH = 128 * 1024;
 const MAX_DEPTH = 100;
-const MAX_STEPS = 20_000;
+const MAX_STEPS = 8000;
 
 /** Why a command cannot be followed to its end. */
 export class Unclear extends Error {}
@@ -23,22 +23,18 @@ const folderFrom = (cwd: string, path: string) =>
 export class ShellReader {
 	readonly calls: Call[] = [];
 	/** The files that the command writes, with their text where that is known. */
-	private readonly files = new Map<string, string>();
+	readonly files = new Map<string, string>();
 	private readonly functions = new Map<string, SyntaxNode>();
 	private readonly place: Place;
 	private depth = 0;
 	private steps = 0;
-	private parsed = 0;
 
 	constructor(place: Place) {
 		this.place = place;
 	}
 
 	script(text: string, scope: Scope, input = NO_INPUT): void {
-		this.parsed += text.length;
-		if (text.length > MAX_LENGTH || this.parsed > 4 * MAX_LENGTH) {
-			throw new Unclear(`is longer than ${MAX_LENGTH / 1024} KiB`);
-		}
+		if (text.length > MAX_LENGTH) throw new Unclear(`is longer than ${MAX_LENGTH / 1024} KiB`);
 		this.walk(parse(text), scope, input);
 	}
 
@@ -58,6 +54,8 @@ export class ShellReader {
 		const children = (within: Scope) => forEachChild(node, (child) => this.walk(child, within, input));
 		switch (node.type) {
 			case "Script": {
+				// The parser reads a text again for each level that it is nested in.
+				this.spend((node.end - node.pos) >> 5);
 				const [error] = node.errors ?? [];
 				children(scope);
 				if (error) throw new Unclear(`cannot be parsed (${error.message})`);
@@ -193,7 +191,8 @@ export class ShellReader {
 		this.calls.push(call);
 		for (const target of call.program === "tee" ? options(args).operands : call.writes) {
 			const file = folderFrom(call.cwd, target);
-			if (!file.startsWith("/dev/")) this.files.set(file, `${this.files.get(file) ?? ""}${this.output(call)}\n`);
+			const text = `${this.files.get(file) ?? ""}${this.output(call)}\n`;
+			if (!file.startsWith("/dev/")) this.files.set(file, text.length > MAX_LENGTH ? UNKNOWN : text);
 		}
 		const body = this.functions.get(path);
 		if (body) {

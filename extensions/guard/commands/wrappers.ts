@@ -1,5 +1,5 @@
 // Programs that start other programs.
-import { type Call, isUnknown, names, options, programName, type Started, UNKNOWN } from "./call.ts";
+import { type Call, isUnknown, names, options, programName, type Started, UNKNOWN, upTo } from "./call.ts";
 import { oneLinerEffects } from "./one-liners.ts";
 import { foundPaths } from "./output.ts";
 import { packageScripts } from "./package-scripts.ts";
@@ -26,6 +26,9 @@ const CONTAINER_FLAGS = `-e --env --env-file -u --user -w --workdir -v --volume 
 	--project-name --project-directory --context -H --host --restart --pull --link -h --hostname --cap-add --device`;
 export const SSH_FLAGS = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w";
 
+/** Its command comes only after `--`, or as the value of a flag. */
+const ALL = Number.MAX_SAFE_INTEGER;
+
 const WRAPPERS: Wrapper[] = [
 	{ starts: "nohup|builtin|setsid|unbuffer|busybox|chronic|caffeinate|torsocks|proxychains|corepack|winpty|valgrind" },
 	{ starts: "command|exec", valued: "-a" },
@@ -38,6 +41,8 @@ const WRAPPERS: Wrapper[] = [
 	{ starts: "watch|entr", valued: "-n --interval", joins: true },
 	{ starts: "eval", joins: true },
 	{ starts: "tmux (new|new-session|new-window|neww)", valued: "-s -n -t -x -y", folder: "-c", joins: true },
+	{ starts: "tmux (send-keys|send)", valued: "-t", joins: true },
+	{ starts: "ansible", code: "-a --args", skip: ALL, remote: true },
 	{ starts: "screen", valued: "-S" },
 	{ starts: "npx|pnpx|bunx|(npm|bun) (exec|x)", valued: "-p --package -w --workspace", code: "-c --call" },
 	{ starts: "(pnpm|yarn) (dlx|exec)", valued: "-p --package --filter -F", folder: "-C --dir --cwd" },
@@ -50,19 +55,19 @@ const WRAPPERS: Wrapper[] = [
 	{ starts: "python", valued: "-W -X -c" },
 	{ starts: "(doppler|op|infisical|railway|dotenvx|dotenv|devbox|foreman) run|dotenv", valued: "-e -f -c -p --env" },
 	{ starts: "(direnv|aws-vault|mise|chamber) (exec|x)|rustup run", skip: 1 },
-	{ starts: "nix-shell", valued: "-p", code: "--run --command", skip: 99 },
+	{ starts: "nix-shell", valued: "-p", code: "--run --command", skip: ALL },
 	{
 		starts: "(docker|podman|nerdctl)( compose| container)? (exec|run)|(docker|podman)-compose (exec|run)",
 		valued: CONTAINER_FLAGS,
 		skip: 1,
 		remote: true,
 	},
-	{ starts: "(kubectl|oc) (exec|run|debug)", valued: "-n --namespace --context -c", skip: 99, remote: true },
+	{ starts: "(kubectl|oc) (exec|run|debug)", valued: "-n --namespace --context -c", skip: ALL, remote: true },
 	{ starts: "(lxc|incus|multipass) exec|chroot", skip: 1, remote: true },
 	{ starts: "ssh", valued: SSH_FLAGS, skip: 1, joins: true, remote: true },
 	{ starts: "sshpass", valued: "-p -f" },
 	{ starts: "heroku run|adb shell|wsl", valued: "-a --app -s", joins: true, remote: true },
-	{ starts: "(vagrant|fly|flyctl) ssh( console)?", code: "-c -C --command", skip: 99, remote: true },
+	{ starts: "(vagrant|fly|flyctl) ssh( console)?", code: "-c -C --command", skip: ALL, remote: true },
 	{ starts: "git submodule foreach", joins: true },
 ];
 const PATTERNS = WRAPPERS.map((wrapper) => ({ ...wrapper, pattern: new RegExp(`^(${wrapper.starts})$`) }));
@@ -86,13 +91,13 @@ function unwrap({ program, args }: Call): Started[] | undefined {
 		if (!pattern.test(name)) continue;
 		if (program === "python" ? !flags.has("-m") : program === "command" && flags.has("-v -V")) return undefined;
 		const [script] = (skip ? options(args, code) : flags).values(code);
-		if (script && (!remote || skip === 99)) return [{ script, remote }];
+		if (script && (!remote || skip === ALL)) return [{ script, remote }];
 		if (skip && rest.slice(0, skip + 1).includes("--")) rest = rest.slice(rest.indexOf("--") + 1);
 		else if (skip) {
 			rest = rest.slice(skip);
 			takeFlags();
 		}
-		rest = rest.slice(rest.findIndex((arg) => !/^\w+=/.test(arg)) >>> 0);
+		rest = rest.slice(upTo(rest, /^(?!\w+=)/).length);
 		if (rest.length === 0) return undefined;
 		return [{ ...(joins ? { script: rest.join(" ") } : { argv: rest }), cwd: cwd[0], remote }];
 	}
@@ -111,18 +116,15 @@ function fromXargs({ program, args, input }: Call): Started[] {
 	return items.map((item) => ({ argv: command.map((arg) => arg.replaceAll(slot, item)) }));
 }
 
-function fromFind(call: Call): Started[] {
+function* fromFind(call: Call): Iterable<Started> {
 	const starts = call.program === "find" ? /^-(exec|ok)(dir)?$/ : /^(-x|-X|--exec|--exec-batch)$/;
-	const commands = call.args.flatMap((arg, index) => {
-		if (arg === "-delete") return [["rm", "{}"]];
-		if (!starts.test(arg)) return [];
-		const rest = call.args.slice(index + 1, index + 200);
-		const argv = rest.slice(0, rest.findIndex((word) => word === ";" || word === "+") >>> 0);
-		return [call.program === "find" || argv.includes("{}") ? argv : [...argv, "{}"]];
-	});
-	return commands.flatMap((argv) =>
-		foundPaths(call).map((path) => ({ argv: argv.map((arg) => arg.replaceAll("{}", path)) })),
-	);
+	const paths = foundPaths(call);
+	for (const [index, arg] of call.args.entries()) {
+		if (arg !== "-delete" && !starts.test(arg)) continue;
+		const argv = arg === "-delete" ? ["rm", "{}"] : upTo(call.args.slice(index + 1), /^[;+]$/);
+		if (call.program !== "find" && !argv.includes("{}")) argv.push("{}");
+		for (const path of paths) yield { argv: argv.map((word) => word.replaceAll("{}", path)) };
+	}
 }
 
 /** Where a shell or an interpreter gets its code. With neither, it reads its standard input. */
@@ -134,7 +136,7 @@ export function shellSource({ args }: Call): { code?: string; file?: string; arg
 }
 
 /** What a call starts in turn. `written` gives the text of a file that the same command wrote. */
-export function startedBy(call: Call, written: (path: string) => string | undefined): Started[] {
+export function startedBy(call: Call, written: (path: string) => string | undefined): Iterable<Started> {
 	const { program, args, input } = call;
 	const known = (text: string | undefined) => (text?.trim() === UNKNOWN ? undefined : text);
 	if (SHELLS.has(program)) {

@@ -4,6 +4,8 @@ import { dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:p
 /** Where an act is judged. Every path in it is real: it has no symlinks. */
 export interface Place {
 	root: string;
+	/** See `gitFolders`. */
+	gitDirs: string[];
 	cwd: string;
 	home: string;
 	agentDir: string;
@@ -15,7 +17,9 @@ export interface Place {
 	env: NodeJS.ProcessEnv;
 }
 
+/** The system refuses more than these, too. */
 const MAX_LINKS = 40;
+const MAX_PATH = 8192;
 const FOLDS_CASE = process.platform !== "linux";
 
 export function isWithin(path: string, folder: string): boolean {
@@ -45,6 +49,7 @@ export function smallText(path: string, maxBytes = 1 << 20): string | undefined 
 
 /** Where the system would take `path` from the real folder `from`. Unlike `realpath`, it need not exist. */
 export function realPath(path: string, from: string = sep, { followLast = true } = {}): string {
+	if (from.length + path.length > MAX_PATH) return resolve(from, path);
 	const segmentsOf = (text: string) => text.slice(parse(text).root.length).split(sep === "/" ? "/" : /[\\/]/);
 	let current = isAbsolute(path) ? resolve(from, parse(path).root) : from;
 	const pending = segmentsOf(path).reverse();
@@ -53,7 +58,10 @@ export function realPath(path: string, from: string = sep, { followLast = true }
 		const next = join(current, segment);
 		// Links in these two lead to the streams of whichever process looks.
 		const follows = (followLast || pending.length > 0) && links < MAX_LINKS && !/^\/(dev|proc)\//.test(next);
-		if (follows && entryAt(next) === "link") {
+		const entry = follows ? entryAt(next) : "file";
+		// Below what does not exist there are no links.
+		if (!entry && !pending.includes("..")) return resolve(join(next, ...pending.reverse()));
+		if (entry === "link") {
 			const target = readlinkSync(next);
 			if (isAbsolute(target)) current = resolve(current, parse(target).root);
 			pending.push(...segmentsOf(target).reverse());
@@ -78,7 +86,9 @@ export function isDisposable(path: string, { temps, root, home, agentDir }: Plac
 	const temp = temps.findLast((folder) => isWithin(path, folder));
 	if (!temp || [root, home].includes(temp)) return false;
 	const entry = join(temp, relative(temp, path).split(sep)[0] ?? "");
-	return ![root, home, agentDir].some((kept) => isWithin(kept, entry));
+	// A wildcard, or a name that is not known yet, could be any that starts the same.
+	const [start = entry] = entry.split(/[\ue000\ue001]/);
+	return ![root, home, agentDir].some((kept) => (start === entry ? isWithin(kept, entry) : kept.startsWith(start)));
 }
 
 /** A path as short as it can be said. */

@@ -3,7 +3,7 @@ import { basename, join, relative, resolve, sep, win32 } from "node:path";
 import { isEnvFile, isSecretFile } from "../../shared/secret-files.ts";
 import { GLOB, isGlob, isUnknown, names, UNKNOWN, unmarked } from "../commands/call.ts";
 import { type Category, type Finding, finding } from "../findings.ts";
-import { entryAt, gitFolders, isDisposable, isWithin, type Place, realPath, shortPath } from "./place.ts";
+import { entryAt, isDisposable, isWithin, type Place, realPath, shortPath } from "./place.ts";
 import { CACHES, storeAt, storePaths } from "./stores.ts";
 
 export interface Access {
@@ -46,7 +46,7 @@ function readFindings({ kind }: Access, real: string, typed: string, place: Plac
 	const name = basename(real);
 	const isLogin = isSecretFile(name) && !isEnvFile(name) && entryAt(real) === "file" && !isDisposable(real, place);
 	const isMasked = KEY_FILE.test(name) && isWithin(real, place.root);
-	if (store ? store.owners.has(program) : !isLogin || isMasked) return [];
+	if (store ? kind === "read" && store.owners.has(program) : !isLogin || isMasked) return [];
 	const does = `reads ${shortPath(unmarked(real), place)}, which holds secrets`;
 	return [{ ...finding("secretRead", "secret-store", does), subject: real }];
 }
@@ -66,7 +66,7 @@ function protectedAs(real: string, { kind }: Access, place: Place): [Category, s
 		return ["extensions", "from which Pi loads compiled extensions"];
 	}
 	if (isDisposable(real, place)) return undefined;
-	if (/(^|\/)\.git(\/|$)/.test(inner) || gitFolders(root).some((folder) => isWithin(real, folder))) {
+	if (/(^|\/)\.git(\/|$)/.test(inner) || place.gitDirs.some((folder) => isWithin(real, folder))) {
 		return ["gitInternals", "which is Git's own: use a git command"];
 	}
 	if (inAgentDir || PI_CODE.test(inner)) return ["extensions", "from which Pi loads code that runs unconfined"];
@@ -120,8 +120,8 @@ export function pathFindings(access: Access, cwd: string, place: Place, program?
 	if (deletes ? isDisposable(real, place) && !isTemp : isDisposable(real, place) || isTemp) return found;
 
 	if (deletes) found.push(...deletionFindings(access, real, place));
-	const caches = deletes ? [] : storePaths(CACHES, place.home);
-	if (![place.root, ...place.writable, ...caches].some((folder) => isWithin(real, folder))) {
+	const isIn = (folders: string[]) => folders.some((folder) => isWithin(real, folder));
+	if (!isIn([place.root, ...place.writable]) && (deletes || !isIn(storePaths(CACHES, place.home)))) {
 		const escapes = isWithin(typed, place.root);
 		if (escapes) found.push(about("symlink", "symlink-escape", "through a symlink that leaves the project"));
 		else found.push(about("outsideWrite", "outside-write", "outside the project"));

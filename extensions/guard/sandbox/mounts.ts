@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { getPackageDir } from "@earendil-works/pi-coding-agent";
 import type { Call } from "../commands/call.ts";
-import { entryAt, gitFolders, isWithin, type Place, realPath } from "../paths/place.ts";
+import { entryAt, isWithin, type Place, realPath } from "../paths/place.ts";
 import { CACHES, HARMLESS_IN_SSH, PI_SECRETS, STORES, type Store, storePaths } from "../paths/stores.ts";
 import type { Mount } from "./backends.ts";
 
@@ -55,7 +55,7 @@ export function mountsFor(place: Place, { calls, logins, revealed, locked, readO
 		const runtime = env.XDG_RUNTIME_DIR;
 		mount("write", [
 			root,
-			...gitFolders(root),
+			...place.gitDirs,
 			...place.writable,
 			...storePaths(CACHES, home),
 			env.XDG_CACHE_HOME,
@@ -87,6 +87,6 @@ export function mountsFor(place: Place, { calls, logins, revealed, locked, readO
 	// because a mount point cannot be renamed.
 	return mounts.filter(({ path, mode }, index) => {
 		const above = mounts.slice(0, index).findLast((other) => isWithin(path, other.path))?.mode ?? "read";
-		return mode !== above || gitFolders(root).includes(path);
+		return mode !== above || place.gitDirs.includes(path);
 	});
 }

@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { resolveToolPath } from "../../shared/file-changes.ts";
 import { GitError, git, splitNul } from "../../shared/git.ts";
-import { entryAt, gitFolders, type Place, realPath, smallText } from "../paths/place.ts";
+import { entryAt, type Place, realPath, smallText } from "../paths/place.ts";
 
 export type GitConfig = Map<string, string>;
 
@@ -41,9 +41,9 @@ export function configReader(): (place: Place) => Promise<GitConfig> {
 			configEntries(listing.replace(/([^\0]*)\0([^\0]*\0)/g, (_, scope, entry) => (scope === "command" ? "" : entry))),
 		);
 	};
-	return ({ root, home }) => {
+	return ({ root, home, gitDirs }) => {
 		const files = [
-			...gitFolders(root).map((folder) => join(folder, "config")),
+			...gitDirs.map((folder) => join(folder, "config")),
 			join(home, ".gitconfig"),
 			join(home, ".config/git/config"),
 		];
@@ -62,14 +62,13 @@ export interface CodePaths {
 	gitChanges: string[];
 }
 
-export function codePaths({ root, cwd }: Place, config: GitConfig): CodePaths {
-	const folders = gitFolders(root);
-	const all = withNested(folders.at(-1) ?? "");
-	const gitDirs = all.length ? all : [join(root, ".git")];
-	const inEach = (...files: string[]) => gitDirs.flatMap((folder) => files.map((file) => join(folder, file)));
+export function codePaths({ root, cwd, gitDirs }: Place, config: GitConfig): CodePaths {
+	const common = gitDirs.at(-1);
+	const all = common ? withNested(common) : [join(root, ".git")];
+	const inEach = (...files: string[]) => all.flatMap((folder) => files.map((file) => join(folder, file)));
 	const configured = [...config].flatMap(([key, value]) => {
 		if (key === "core.hookspath") return resolveToolPath(value, root);
-		return /^include(if\..*)?\.path$/.test(key) ? resolveToolPath(value, folders.at(-1) ?? root) : [];
+		return /^include(if\..*)?\.path$/.test(key) ? resolveToolPath(value, common ?? root) : [];
 	});
 	const pointer = entryAt(join(root, ".git")) === "file" ? [join(root, ".git")] : [];
 	const real = (paths: string[]) =>

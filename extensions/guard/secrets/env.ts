@@ -3,7 +3,7 @@ import { parseEnv } from "node:util";
 import type { Known } from "./masker.ts";
 import { isPlaceholder, SECRET_NAME } from "./names.ts";
 
-const ASSIGNMENT = /^[ \t]*(#+[ \t]*)?(?:export[ \t]+)?(([\w.-]+)[ \t]*(?:=|: )[ \t]*)(\S.*?)[ \t]*$/gm;
+const ASSIGNMENT = /^[ \t]*(#+[ \t]*)?(?:export[ \t]+)?(([\w.-]+)[ \t]*(?:=|: )[ \t]*)(\S(?:.*\S)?)/gm;
 const PUBLIC_NAME = /(^|_)(PUBLIC|PUBLISHABLE)_/;
 /** A path, or an address with nothing secret in it that its shape would not show. */
 const LOCATION = /^(~|\.{0,2})\/[\w./-]*[/.][\w.-]*$|^[A-Z]:\\|^\w+:\/\/[\w.:-]*(\/[a-z./_-]*)?$/;
@@ -52,7 +52,14 @@ export function readEnvFile(raw: string): EnvFile {
 	const lines = [...text.matchAll(ASSIGNMENT)].filter(([, comment, start = ""]) => !comment || start.includes("="));
 	// Programs disagree on quotes and comments, so the line as written counts too.
 	const written = lines.map(
-		([, , , name = "", rest = ""]) => [name, rest.replace(/\s+#.*/, "").replace(/^(["'`])(.*)\1$/, "$2")] as const,
+		([, , , name = "", rest = ""]) =>
+			[
+				name,
+				rest
+					.replace(/\s#.*/, "")
+					.trimEnd()
+					.replace(/^(["'`])(.*)\1$/, "$2"),
+			] as const,
 	);
 	const secrets = [...parsed, ...written].flatMap(([name, value]) =>
 		!PUBLIC_NAME.test(name) && (SECRET_NAME.test(name) || looksRandom(value)) ? spellings(name, value) : [],

@@ -115,6 +115,23 @@ export const MACHINE_RULES: Rule[] = [
 		passes: ["npm ls -g"],
 	},
 	{
+		id: "user-configuration",
+		category: "outsideWrite",
+		does: "changes a tool's settings for every project",
+		starts: ["(npm|pnpm|pip) config (set|delete|unset)|aws configure set"],
+		without: /^(--location=project|project|--site)$/,
+		stops: ["npm config set registry https://registry.example.com"],
+		passes: ["npm config set save-exact true --location=project", "npm config get registry"],
+	},
+	{
+		id: "pull-secrets",
+		category: "secretWrite",
+		starts: ["vercel env pull|dotenvx (set|encrypt|decrypt)|dotenv (set|unset)|php artisan key:generate"],
+		without: /^--show$/,
+		stops: ["vercel env pull"],
+		passes: ["vercel env ls"],
+	},
+	{
 		id: "pi-packages",
 		category: "extensions",
 		does: "changes Pi's packages, which run unconfined",

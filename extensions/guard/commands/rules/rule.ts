@@ -18,13 +18,14 @@ export interface Rule {
 }
 
 const MAX_WORDS = 8;
+const MAX_WORD = 500;
 
 /** A call's leading words. One that follows a flag may be that flag's value. Quoted text is no word. */
 export function wordsOf({ args }: Call): { text: string; flag?: string }[] {
 	const words = args.flatMap((text, index) => {
 		const before = args[index - 1] ?? "";
 		const flag = isFlag(before) && before !== "--" && !before.includes("=") ? before : undefined;
-		return isFlag(text) ? [] : { text: /\s/.test(text) || text.length > 200 ? "…" : text, flag };
+		return isFlag(text) ? [] : { text: /\s/.test(text) || text.length > MAX_WORD ? "…" : text, flag };
 	});
 	return words.slice(0, MAX_WORDS);
 }
@@ -41,7 +42,7 @@ export function ruleMatcher(rules: Rule[]): (call: Call) => Finding[] {
 	const compiled = rules.map((rule) => ({ rule, pattern: new RegExp(`^(?:${rule.starts.join("|")})(?: |$)`) }));
 	return (call) => {
 		const lines = readings(call);
-		const has = (pattern: RegExp) => call.args.some((arg) => pattern.test(arg));
+		const has = (pattern: RegExp) => call.args.some((arg) => arg.length <= MAX_WORD && pattern.test(arg));
 		return compiled
 			.filter(({ pattern }) => lines.some((line) => pattern.test(line)))
 			.filter(({ rule }) => (!rule.with || has(rule.with)) && !(rule.without && has(rule.without)))

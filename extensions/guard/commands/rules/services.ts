@@ -4,7 +4,7 @@ const KUBECTL = "(kubectl|oc|k)";
 const DOCKER = "(docker|podman|nerdctl)";
 const TERRAFORM = "(terraform|tofu|terragrunt( run-all)?)";
 /** A task runner, or a framework's own command with or without its interpreter. */
-const TASK = "\\S+( run| manage.py| artisan| \\S*console| \\S*rails)?";
+const TASK = "\\S+( run| do| manage.py| artisan| \\S*console| \\S*rails)?";
 
 /** Rules about other systems, for the commands whose verbs do not give them away. */
 export const SERVICE_RULES: Rule[] = [
@@ -14,7 +14,7 @@ export const SERVICE_RULES: Rule[] = [
 		does: "changes a published package",
 		starts: [
 			"(npm|pnpm|yarn( npm)?|bun) (publish|unpublish|deprecate|(dist-tag|owner|access) (add|rm|set|grant|revoke))",
-			"(cargo|gem) (yank|owner)|(semantic-release|release-it|np)|(goreleaser|cargo|nx|rake) release",
+			"(cargo|gem) (yank|owner)|(semantic-release|release-it|np)|(goreleaser|cargo|nx|rake|fastlane|(npm|pnpm|yarn|bun)( run)?) release",
 			"mvnw?( \\S+)* (release:perform|jib:build)|gradlew?( \\S+)* \\S*(publish(?!\\w*MavenLocal)\\w*|jib)",
 		],
 		without: /^--(snapshot|skip[=-]publish)/,
@@ -28,6 +28,14 @@ export const SERVICE_RULES: Rule[] = [
 		with: /^--(push|publish)$/,
 		stops: ["docker buildx build --push -t acme/app ."],
 		passes: ["docker buildx build --load ."],
+	},
+	{
+		id: "copy-image",
+		category: "publish",
+		starts: ["(skopeo|crane|oras|regctl image) (copy|cp|sync)"],
+		without: /^(dir|oci|docker-archive):/,
+		stops: ["crane cp acme/app:1 registry.example.com/app:1"],
+		passes: ["skopeo copy docker://acme/app:1 dir:image"],
 	},
 	{
 		id: "forge",
@@ -66,16 +74,25 @@ export const SERVICE_RULES: Rule[] = [
 		category: "publish",
 		does: "changes live infrastructure",
 		starts: [
-			`${TERRAFORM} (apply|import|taint|force-unlock|state (mv|push))|pulumi (up|update)|ansible-playbook`,
+			`${TERRAFORM} (apply|import|taint|force-unlock|state (mv|push))|pulumi (up|update)`,
 			"(vercel|vc)( promote| rollback| redeploy|$)|(railway|azd) up|az (webapp|containerapp) up|surge|gh-pages",
 			"heroku (container:release|rollback|releases:rollback|config:(un)?set|ps:scale|maintenance:on)",
 			"(fly|flyctl) (launch|scale (count|vm|memory)|secrets (un)?set)|eas (submit|update)|wrangler (rollback|secret put)",
 			"aws \\S+ (create|update|put|modify|stop|reboot|run|execute|attach|detach|restore|change)-\\S+",
-			"(gcloud|az|doctl|hcloud)( (?!config|auth|components|account|extension|bicep)\\S+){1,4} (create|update|stop|reset|submit|deallocate|restart|config-zip)",
+			"(gcloud|az|doctl|hcloud)( (?!config|auth|components|account|extension|bicep)\\S+){1,4} (create(-deployment)?|update|stop|reset|submit|deallocate|restart|config-zip)",
 		],
-		without: /^(--check|-C|--syntax-check|--list-\w+|--version|-v|--generate-cli-skeleton)$/,
-		stops: ["pulumi up --yes", "ansible-playbook site.yml", "aws lambda update-function-code --function-name api"],
-		passes: ["pulumi preview", "ansible-playbook site.yml --check", "vercel ls", "gcloud config set project demo"],
+		without: /^(--version|-v|--generate-cli-skeleton)$/,
+		stops: ["pulumi up --yes", "aws lambda update-function-code --function-name api"],
+		passes: ["pulumi preview", "vercel ls", "gcloud config set project demo"],
+	},
+	{
+		id: "run-playbook",
+		category: "publish",
+		does: "changes other computers",
+		starts: ["ansible-playbook"],
+		without: /^(--check|-C|--syntax-check|--list-\w+)$/,
+		stops: ["ansible-playbook site.yml"],
+		passes: ["ansible-playbook site.yml --check"],
 	},
 	{
 		id: "remove-volumes",
@@ -101,7 +118,7 @@ export const SERVICE_RULES: Rule[] = [
 		category: "database",
 		starts: [
 			"dropdb|dropuser|pg_dropcluster|pg_resetwal|rabbitmqctl (force_)?reset",
-			`${TASK} (db|database|pg|schema|ecto|migrate|migration)[:._ -](drop|reset|purge|wipe|fresh|refresh|rollback|revert|undo|down|truncate\\w*|seed:replant|schema:load)(:\\w+)*`,
+			`${TASK} (db:)?(db|database|pg|schema|ecto|migrate|migration)[:._ -](drop|reset|purge|wipe|fresh|refresh|rollback|revert|undo|down|truncate\\w*|seed:replant|schema:load)(:\\w+)*,?`,
 			`${TASK} (doctrine:\\w+:drop|doctrine:fixtures:load|reset[_-]db|drop[_-]db|reset_schema)`,
 			"(\\S+ \\S*manage.py|manage.py|django-admin) (flush|migrate \\S+ zero)",
 			"(alembic|flask db) downgrade|flyway clean|liquibase (drop-?[aA]ll|rollback\\S*)|atlas schema clean",
