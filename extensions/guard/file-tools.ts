@@ -3,9 +3,12 @@ import { generateDiffString } from "@earendil-works/pi-coding-agent";
 import type { FileChange } from "../shared/file-changes.ts";
 import type { Edit } from "../shared/numbered.ts";
 import type { Block } from "../shared/ui/views.ts";
+import { finding } from "./findings.ts";
 import type { Act } from "./gate.ts";
-import { type Place, shortPath, smallText } from "./paths/place.ts";
+import type { Guard } from "./guard.ts";
+import { isWithin, type Place, realPath, shortPath, smallText } from "./paths/place.ts";
 import { type Access, pathFindings } from "./paths/rules.ts";
+import { configuredPaths } from "./sandbox/repository.ts";
 
 function accessesOf(change: FileChange): Access[] {
 	if (change.kind === "move") return [change.path, change.to].map((path) => ({ kind: "write", path }));
@@ -25,18 +28,26 @@ function diffOf({ patch, content, edits }: Record<string, unknown>, before: stri
 	return Array.isArray(edits) ? edits.map((edit) => editDiff(edit, before.split(/\r?\n/))).join("\n") : "";
 }
 
-export function fileAct(
+export async function fileAct(
+	{ sandbox, secrets }: Guard,
 	{ toolName, input }: { toolName: string; input: Record<string, unknown> },
 	changes: FileChange[],
 	place: Place,
-	mask: (text: string) => string,
-): Act {
+): Promise<Act> {
 	const accesses = changes.flatMap(accessesOf);
 	const text = `${toolName} ${accesses.map(({ path }) => shortPath(path, place)).join(", ")}`;
+	const first = changes[0]?.path ?? "";
 	const show = (): Block[] => [
 		{ kind: "code", text },
-		{ kind: "diff", text: diffOf(input, mask(smallText(changes[0]?.path ?? "") ?? "")) },
+		{ kind: "diff", text: diffOf(input, secrets.maskerFor([first])(smallText(first) ?? "")) },
 	];
-	const findings = accesses.flatMap((access) => pathFindings(access, place.cwd, place));
+	const hooks = configuredPaths(place, await sandbox.gitConfig(place));
+	const findings = accesses.flatMap((access) => {
+		const found = pathFindings(access, place.cwd, place);
+		const subject = realPath(access.path);
+		const isHook =
+			hooks.some((path) => isWithin(subject, path)) && !found.some(({ category }) => category === "extensions");
+		return isHook ? [...found, { ...finding("extensions", "git-hook"), subject }] : found;
+	});
 	return { text, show, findings, reviewed: true };
 }

@@ -10,7 +10,7 @@ import { type Place, shortPath } from "./paths/place.ts";
 import { type GuardSettings, policyOf } from "./settings.ts";
 
 /** Who acts, where, and under which settings. */
-export interface Situation extends Asker {
+export interface Situation extends Pick<Asker, "asker" | "confined"> {
 	place: Place;
 	settings: GuardSettings;
 	signal?: AbortSignal;

@@ -8,7 +8,7 @@ import { projectRoot } from "../shared/paths.ts";
 import { openSettings, type Settings } from "../shared/settings/settings.ts";
 import { addressFindings } from "./addresses.ts";
 import { Gate, type Situation } from "./gate.ts";
-import { gitFolders, realPath } from "./paths/place.ts";
+import { gitFolders, type Place, realPath } from "./paths/place.ts";
 import { Sandbox } from "./sandbox/sandbox.ts";
 import { Secrets } from "./secrets/secrets.ts";
 import { SETTINGS } from "./settings.ts";
@@ -32,21 +32,25 @@ export class Guard {
 		this.gate = new Gate(host, this.project, (text) => this.secrets.mask(text));
 	}
 
-	async situation(asker: Asker, cwd: string, signal?: AbortSignal): Promise<Situation> {
-		const [settings] = await Promise.all([this.settings.get(), this.secrets.refresh()]);
+	placeOf(asker: Asker, cwd: string, writable: string[] = []): Place {
 		const real = (path: string) => realPath(resolveToolPath(path, cwd));
 		const root = asker.root ? real(asker.root) : this.project;
-		const place = {
+		return {
 			root,
 			gitDirs: gitFolders(root),
 			cwd: real(cwd),
 			home: real(homedir()),
 			agentDir: real(getAgentDir()),
 			temps: [...new Set([tmpdir(), ...SYSTEM_TEMPS].map(real))],
-			writable: asker.confined ? [] : settings["guard.writable"].map(real),
+			writable: asker.confined ? [] : writable.map(real),
 			readOnly: (asker.readOnly ?? []).map(real),
 			env: process.env,
 		};
+	}
+
+	async situation(asker: Asker, cwd: string, signal?: AbortSignal): Promise<Situation> {
+		const [settings] = await Promise.all([this.settings.get(), this.secrets.refresh()]);
+		const place = this.placeOf(asker, cwd, settings["guard.writable"]);
 		return { asker: asker.asker, confined: asker.confined, place, settings, signal };
 	}
 

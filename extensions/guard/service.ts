@@ -32,8 +32,8 @@ export function openService(guard: Guard) {
 		async address({ asker, url, signal }: Parameters<Questions["guard.address"]>[0]) {
 			return guard.clearAddress(url, await guard.situation({ asker }, host.ctx.cwd, signal));
 		},
-		async parse(command: string, cwd: string) {
-			const reading = readCommand(command, (await guard.situation({ asker: "Guard" }, cwd)).place);
+		parse(command: string, cwd: string) {
+			const reading = readCommand(command, guard.placeOf({ asker: "Guard" }, cwd));
 			const calls = reading.calls.filter(({ program }) => program !== ":");
 			return { calls: calls.map(({ program, args }) => [program, ...args].map(unmarked)), paths: pathsNamed(reading) };
 		},

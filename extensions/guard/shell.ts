@@ -6,12 +6,13 @@ import { INERT, isUnknown, unmarked } from "./commands/call.ts";
 import { remoteAddresses } from "./commands/fetchers.ts";
 import { namedPaths } from "./commands/files.ts";
 import { judge, type Language, type Reading, readCommand } from "./commands/judge.ts";
+import { isPlainPowerShell } from "./commands/powershell.ts";
 import { firstChange } from "./commands/read-only.ts";
 import { finding } from "./findings.ts";
 import type { Act, Situation } from "./gate.ts";
 import type { Guard } from "./guard.ts";
 import { ASKS_TO_LEAVE, explainFailure } from "./sandbox/failures.ts";
-import { Watch } from "./sandbox/watch.ts";
+import { remember, Watch } from "./sandbox/watch.ts";
 import { hasMask, MASK_ADVICE } from "./secrets/masker.ts";
 
 export type ClearedCommand = Exclude<Clearance, Refusal> & {
@@ -52,12 +53,12 @@ export async function clearCommand(
 	const readOnly = await guard.inPlanMode();
 	const contained = language === "bash" && settings["guard.sandbox"] && (await guard.sandbox.isUsable());
 	const asksToLeave = contained && ASKS_TO_LEAVE.test(command);
-	const change = readOnly && (asksToLeave ? "a command outside the sandbox" : !contained && firstChange(reading));
-	if (change) {
-		return {
-			allowed: false,
-			reason: `Plan mode allows only commands known to be read-only, not ${shorten(change, 80)}.`,
-		};
+	if (readOnly) {
+		const isOpaque = language === "powershell" && !isPlainPowerShell(command);
+		const unknown = isOpaque ? "PowerShell expressions" : !contained && firstChange(reading);
+		const change = asksToLeave ? "one outside the sandbox" : unknown && shorten(unknown, 80);
+		const reason = guard.secrets.mask(`Plan mode allows only commands known to be read-only, not ${change}.`);
+		if (change) return { allowed: false, reason };
 	}
 	if (asksToLeave) act.findings.push(finding("unsandboxed", "leave-sandbox"));
 	const canLeave = contained && !readOnly && !confined;
@@ -73,14 +74,15 @@ export async function clearCommand(
 		paths: pathsNamed(reading),
 		sources: reading.calls.flatMap(remoteAddresses).map((address) => URL.parse(unmarked(address))?.host ?? "the web"),
 		async finish(output, failed) {
+			if (mayPlant) remember(run.unprotected, guard.sandbox.seen);
 			const undone = await watch.settle(async (text, shown) => {
-				const findings = [finding("extensions", "planted-code", `changed ${text}, from which code runs unconfined`)];
+				const findings = [
+					finding("extensions", "planted-code", `ran while ${text} changed, and code there runs unconfined`),
+				];
 				const show = () => [{ kind: "code", text: command } as const, { kind: "diff", text: shown } as const];
 				return (await guard.gate.decide({ text, findings, show, done: true }, situation)).allowed;
 			}, place);
-			const cause = contained
-				? explainFailure(output, failed, { ...run, readOnly, canLeave, home: place.home })
-				: undefined;
+			const cause = contained ? explainFailure(output, failed, { ...run, ...place, readOnly, canLeave }) : undefined;
 			return [undone, cause].filter(Boolean).join("\n") || undefined;
 		},
 	};

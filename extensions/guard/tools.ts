@@ -7,7 +7,7 @@ import type {
 	ToolResultEventResult,
 } from "@earendil-works/pi-coding-agent";
 import type { Asker } from "../shared/contract/guard.ts";
-import { changedPaths, fileChanges, resolveExistingPath } from "../shared/file-changes.ts";
+import { changedPaths, type FileChange, fileChanges, resolveExistingPath } from "../shared/file-changes.ts";
 import { messageOf, textOf } from "../shared/text.ts";
 import { addressFindings } from "./addresses.ts";
 import { fileAct } from "./file-tools.ts";
@@ -15,18 +15,22 @@ import { finding } from "./findings.ts";
 import type { Situation } from "./gate.ts";
 import type { Guard } from "./guard.ts";
 import { pathFindings } from "./paths/rules.ts";
+import { remember } from "./sandbox/watch.ts";
 import { hasMask, MASK_ADVICE, mapStrings } from "./secrets/masker.ts";
 import { restoreMasks } from "./secrets/restore.ts";
 import { maskOutputFile } from "./secrets/streams.ts";
 import { type ClearedCommand, clearCommand } from "./shell.ts";
 
 type Input = Record<string, unknown>;
+type ToolCall = { toolName: string; input: Input };
 
 /** What Guard keeps between a call and its result. */
 interface Running extends Partial<Pick<ClearedCommand, "finish" | "sources">> {
 	paths: string[];
 	/** The arguments that Guard replaced. */
 	original?: Input;
+	/** It was allowed to write a hook or an extension. */
+	addsCode?: boolean;
 }
 
 const MCP_TOOL = /^mcp__|^(list|read)_mcp_resource/;
@@ -57,14 +61,22 @@ export class ToolGuard {
 		const { toolName, toolCallId, parentToolCallId } = event;
 		const input: Input = event.input;
 		const situation = await this.guard.situation(this.asker, ctx.cwd, ctx.signal);
-		const isShell = (toolName === "bash" || toolName === "powershell") && typeof input.command === "string";
-		const cleared = await (isShell ? this.shell(toolName, input, situation) : this.other(toolName, input, situation));
+		const cleared = await this.clear({ toolName, input }, situation);
 		if (typeof cleared === "string") return cleared;
 		this.running.set(toolCallId, cleared);
 		const parent = this.running.get(parentToolCallId ?? "");
 		// A script's output is only as trustworthy as what it fetched.
 		if (parent) parent.sources = [...(parent.sources ?? []), ...(cleared.sources ?? [])];
 		return undefined;
+	}
+
+	private clear(call: ToolCall, situation: Situation): Promise<Running | string> {
+		const { toolName, input } = call;
+		if ((toolName === "bash" || toolName === "powershell") && typeof input.command === "string") {
+			return this.shell(toolName, input, situation);
+		}
+		const changes = fileChanges(toolName, input, situation.place.cwd);
+		return changes.length ? this.files(call, changes, situation) : this.other(call, situation);
 	}
 
 	private async shell(language: "bash" | "powershell", input: Input, situation: Situation): Promise<Running | string> {
@@ -76,25 +88,22 @@ export class ToolGuard {
 		return { ...cleared, original: { command } };
 	}
 
-	private async other(toolName: string, input: Input, situation: Situation): Promise<Running | string> {
+	private async files(call: ToolCall, changes: FileChange[], situation: Situation): Promise<Running | string> {
+		const { guard } = this;
+		if (await guard.inPlanMode()) return "Plan mode is on, and nothing may be changed.";
+		const paths = changedPaths(changes);
+		const restored = restoreMasks(call.input, situation.place.cwd, paths, guard.secrets);
+		if (typeof restored === "string") return restored;
+		const outcome = await guard.gate.decide(await fileAct(guard, call, changes, situation.place), situation);
+		if (!outcome.allowed) return outcome.reason;
+		const original = { ...call.input };
+		Object.assign(call.input, restored);
+		return { paths, original, addsCode: outcome.findings.some(({ category }) => category === "extensions") };
+	}
+
+	private async other({ toolName, input }: ToolCall, situation: Situation): Promise<Running | string> {
 		const { gate, secrets } = this.guard;
 		const { place } = situation;
-		const changes = fileChanges(toolName, input, place.cwd);
-		if (changes.length) {
-			if (await this.guard.inPlanMode()) return "Plan mode is on, and nothing may be changed.";
-			const paths = changedPaths(changes);
-			const restored = restoreMasks(input, place.cwd, paths, secrets);
-			if (typeof restored === "string") return restored;
-			const outcome = await gate.decide(
-				fileAct({ toolName, input }, changes, place, secrets.maskerFor(paths)),
-				situation,
-			);
-			if (!outcome.allowed) return outcome.reason;
-			const original = { ...input };
-			Object.assign(input, restored);
-			return { paths, original };
-		}
-
 		const isMcp = MCP_TOOL.test(toolName);
 		const hints = isMcp ? this.pi.getAllTools().find(({ name }) => name === toolName)?.annotations : undefined;
 		const acts = toolName.startsWith("mcp__") && !hints?.readOnlyHint;
@@ -133,10 +142,11 @@ export class ToolGuard {
 	private async maskedResult(event: ToolResultEvent): Promise<ToolResultEventResult | undefined> {
 		const { toolCallId, content, details, structuredContent, isError } = event;
 		const { secrets } = this.guard;
-		const { paths = [], original, finish, sources = [] } = this.running.get(toolCallId) ?? {};
+		const { paths = [], original, addsCode, finish, sources = [] } = this.running.get(toolCallId) ?? {};
 		this.running.delete(toolCallId);
 		// Later handlers see what the model wrote, not the sandbox's wrapper or a restored secret.
 		Object.assign(event.input, original);
+		if (addsCode) remember(paths, this.guard.sandbox.seen);
 		const output = textOf(content);
 		const note = await finish?.(output, isError);
 		await secrets.refresh();
@@ -145,6 +155,7 @@ export class ToolGuard {
 
 		const result = { content, details, structuredContent };
 		const masked = mapStrings(result, mask);
+		// Remembered now, so that a secret can go back even after an edit has taken it out.
 		if (masked !== result) for (const path of paths) secrets.maskedValuesOf(path);
 		const isLabelled = sources.length > 0 && !event.parentToolCallId;
 		if (masked === result && !note && !isLabelled) return undefined;

@@ -1,5 +1,6 @@
 // Whether Pylon may run a folder's own programs.
 import { statSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import {
 	getAgentDir,
@@ -7,11 +8,11 @@ import {
 	ProjectTrustStore,
 	parseArgs,
 } from "@earendil-works/pi-coding-agent";
-import { git } from "../shared/git.ts";
+import { GitError, git } from "../shared/git.ts";
 import { ask } from "../shared/ui/ask.ts";
 import { changeStore, readStore } from "./approvals.ts";
 import type { Guard } from "./guard.ts";
-import { gitFolders, smallText } from "./paths/place.ts";
+import { gitFolders, realPath, smallText } from "./paths/place.ts";
 
 export interface Standing {
 	/** Not set while nobody has decided. */
@@ -25,9 +26,10 @@ const SLACK_MS = 2000;
 /** A repository that began here is older than its first commit. A clone, or an unpacked copy, is younger. */
 async function startedHere(root: string): Promise<boolean> {
 	const common = gitFolders(root).at(-1);
-	if (!common) return false;
+	// A home folder under Git holds downloads too.
+	if (!common || root === realPath(homedir())) return false;
 	const [firstMove = ""] = (smallText(join(common, "logs", "HEAD"), 1 << 26) ?? "").split("\n", 1);
-	if (/^0+ [^\t]*\t(?!commit \(initial\))./.test(firstMove)) return false;
+	if (/^0+ [^\t]*\t(clone|initial pull|pull|checkout|reset)/.test(firstMove)) return false;
 	const born = statSync(common).birthtimeMs;
 	// Unpacking keeps the times at which files were written.
 	const isUnpacked = ["HEAD", "config"].some((name) => statSync(join(common, name)).mtimeMs < born - SLACK_MS);
@@ -63,7 +65,11 @@ export class Trust {
 		const piTrusts = hasTrustRequiringProjectResources(ctx.cwd) && ctx.isProjectTrusted();
 		if (piTrusts || pi.getSettings().defaultProjectTrust === "always") return { trusted: true, why: "Pi trusts it" };
 		if (!(await this.guard.settings.get())["guard.askTrust"]) return { trusted: true, why: "guard.askTrust is off" };
-		this.local ??= startedHere(this.guard.project);
+		this.local ??= startedHere(this.guard.project).catch((error) => {
+			// Git refuses a repository that another user owns.
+			if (error instanceof GitError) return false;
+			throw error;
+		});
 		return (await this.local)
 			? { trusted: true, why: "it was started on this computer" }
 			: { why: "it came from outside" };

@@ -1,6 +1,6 @@
 // Every credential here is a stand-in, in a scratch home.
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { BACKENDS } from "../../extensions/guard/sandbox/backends.ts";
@@ -146,6 +146,16 @@ describe.skipIf(process.platform !== "linux" || missing("bwrap", "ssh-keygen", "
 		expect((await bash(pi, "name=a; git branch $name; sh task.sh")).text).toContain("undid the change to .git/config");
 		expect(readFileSync(join(pi.cwd, ".git/config"), "utf8")).toBe(config);
 		expect(pi.dialogs).toHaveLength(2);
+	});
+
+	test("a configured folder of hooks is protected, and a link to /dev/null or a shell prefix does no harm", async () => {
+		const cwd = makeRepo({ "tools/hooks/pre-push": "" });
+		git(cwd, "config", "core.hooksPath", "tools/hooks");
+		const pi = await startPi({ cwd, packages, piSettings: { shellCommandPrefix: "greet() { echo hello; }" } });
+		symlinkSync("/dev/null", join(pi.env.HOME, ".bash_history"));
+		expect(await quietly(pi, "greet && greet > /dev/null")).toBe("hello\n");
+		expect((await bash(pi, "echo > tools/hooks/pre-push")).text).toContain("sandbox refused a write");
+		expect((await pi.call("write", { path: "tools/hooks/pre-commit", content: "" })).text).toContain("Guard stopped");
 	});
 
 	test("plan mode's shell reads and changes nothing", async () => {

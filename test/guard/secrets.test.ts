@@ -7,6 +7,7 @@ import { expect, test } from "vitest";
 import { environmentSecrets, readEnvFile } from "../../extensions/guard/secrets/env.ts";
 import { MASK, maskId, maskText, secretSpans } from "../../extensions/guard/secrets/masker.ts";
 import { lineMasker } from "../../extensions/guard/secrets/streams.ts";
+import { parseNumbered } from "../../extensions/shared/numbered.ts";
 import { extension, only, ROOT } from "../harness/home.ts";
 import { startPi } from "../harness/rpc.ts";
 import { makeRepo } from "../harness/scratch.ts";
@@ -123,6 +124,32 @@ test("no route takes a secret to the model, the session file, the screen or Pi's
 	const secrets = [fromFile, fromEnv, nested, "moon-east", GITHUB, btoa(fromEnv).slice(0, 20), ...bodyOf(PEM)];
 	expect(secrets.filter((secret) => everything.includes(secret))).toEqual([]);
 	expect(saved[1].match(MASK)).toHaveLength(5000);
+});
+
+test("masks keep numbered lines in place, and are restored by line edits and patches", async () => {
+	const source = `const key = "${GITHUB}";\nconst pem = \`${PEM}\`;\nlast();\n`;
+	const cwd = makeRepo({ "a.js": source, "b.js": "b();\n" });
+	const pi = await startPi({ cwd, packages: [only("guard", "edit")], piSettings: { defaultTools: ["+apply_patch"] } });
+	const { text, details } = await pi.call("read", { path: "a.js" });
+	const lines = parseNumbered(text);
+	expect(lines.get(source.split("\n").indexOf("last();") + 1)).toBe("last();");
+	const newText = ["// keys", lines.get(1), lines.get(2), lines.get(3)].join("\n");
+	await pi.call("edit", { path: "a.js", tag: details.view.tag, edits: [{ start: 1, end: 3, newText }] });
+	const patch = (path, body) =>
+		pi.call("apply_patch", { patch: `*** Begin Patch\n*** Update File: ${path}\n@@\n${body}\n*** End Patch` });
+	await patch("a.js", `-${lines.get(1)}\n+${lines.get(1).replace("const", "let")}`);
+	expect(readFileSync(join(cwd, "a.js"), "utf8")).toBe(`// keys\n${source.replace("const", "let")}`);
+	expect((await patch("b.js", ` b();\n+${lines.get(1)}`)).text).toContain("is not from");
+	const everything = JSON.stringify([pi.requests, pi.log, await pi.entries()]);
+	expect([GITHUB, ...bodyOf(PEM)].filter((secret) => everything.includes(secret))).toEqual([]);
+});
+
+test("a script's nested calls are judged and masked too", async () => {
+	const cwd = makeRepo({ "a.js": `// ${GITHUB}\n` });
+	const pi = await startPi({ cwd, packages: [only("guard")], args: ["--tools", "bash,codemode"] });
+	const code = `const { output } = await tools.bash({ command: "cat a.js" });
+		return [[...output].reverse().join(""), await tools.bash({ command: "rm -r docs" }).catch(String)];`;
+	expect((await pi.call("codemode", { code })).text).toMatch(/:deksam\[.*Guard stopped this/s);
 });
 
 test("a mask is restored in the file it came from, even by a later Pi, and refused anywhere else", async () => {

@@ -6,13 +6,14 @@ import { databaseFindings } from "./database.ts";
 import { downloads } from "./fetchers.ts";
 import { accessesOf, handlesFiles } from "./files.ts";
 import { gitFindings } from "./git.ts";
+import { MAX_LENGTH, Unclear } from "./limits.ts";
 import { outgoingFindings } from "./outgoing.ts";
 import { fromPowerShell } from "./powershell.ts";
 import { MACHINE_RULES } from "./rules/machine.ts";
 import { ruleMatcher } from "./rules/rule.ts";
 import { SERVICE_RULES } from "./rules/services.ts";
 import { verbFindings } from "./rules/verbs.ts";
-import { MAX_LENGTH, ShellReader, Unclear } from "./shell.ts";
+import { ShellReader } from "./shell.ts";
 import { unseenCodeFindings } from "./unseen-code.ts";
 
 export type Language = "bash" | "powershell";

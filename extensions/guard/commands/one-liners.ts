@@ -1,5 +1,5 @@
 // Short programs in Python, JavaScript, Ruby, Perl and PHP, reduced to the shell commands that would do the same.
-import { type Call, GLOB, markGlobs, options, quote, type Started, UNKNOWN } from "./call.ts";
+import { type Call, markGlobs, options, quote, type Started, UNKNOWN } from "./call.ts";
 
 /** Interpreters, each with the flags whose value is code. */
 export const INTERPRETERS = new Map([
@@ -38,8 +38,10 @@ const FILE_FUNCTIONS: [RegExp, string][] = [
 ];
 const RUNS = /\b(system|popen|shell_exec|passthru|exec(File)?(Sync)?|spawn(Sync)?|subprocess\.\w+)\b(?=[ (]*\[?§)/g;
 const RUNS_DOWNLOAD = /\b(exec|eval)\(.{0,80}\b(urlopen|requests\.get|fetch)\(/;
-const SENDS = /\.(post|put)\(|\b(body:|data=)/;
+const SENDS = /\b(requests|httpx|axios)\.(post|put)\(|\b(fetch|urlopen|Request)\(.{0,200}\b(body|data)\b/s;
 const READS = /\b(open|readFile(Sync)?|createReadStream|read_(text|bytes))\(/;
+const SQL = /^\s*(drop|delete|truncate|alter|update|begin)\b/i;
+const DROPS_DATA = /\.(drop_?(database|all|collection)|delete_?many|flush(all|db))\(|\.objects\..{0,200}\.delete\(/i;
 const QUERIES = /\.(execute(script|many)?|query|exec|run|prepare|\$executeRaw\w*)\(/;
 
 export function interpreterSource({ program, args }: Call): { code?: string; file?: string } | undefined {
@@ -47,13 +49,9 @@ export function interpreterSource({ program, args }: Call): { code?: string; fil
 	if (!codeFlags) return undefined;
 	if (program === "deno" && args[0] === "eval") return { code: args.at(-1) };
 	const valued = `${codeFlags} ${program === "python" ? "-m -W -X" : "-r -I -M --require --import"}`;
-	const flags = options(
-		args.map((arg) => (arg === "-pe" && program === "node" ? "-p" : arg)),
-		valued,
-		{
-			stopAtOperand: true,
-		},
-	);
+	// To Node, `-pe` is one flag.
+	const spelled = args.map((arg) => (arg === "-pe" && program === "node" ? "-p" : arg));
+	const flags = options(spelled, valued, { stopAtOperand: true });
 	const [code] = flags.values(codeFlags);
 	const [file] = [...(program === "python" ? flags.values("-m") : []), ...flags.operands];
 	return code === undefined ? { file: file === "-" ? undefined : file } : { code };
@@ -71,6 +69,10 @@ class Snippet {
 			const text = literal.slice(edge, -edge).replace(/\\(["'])/g, "$1");
 			return `§${this.strings.push(text.replace(/[$#]?\{\w[^{}]*\}/g, UNKNOWN)) - 1}`;
 		});
+	}
+
+	matches(pattern: RegExp): RegExpExecArray[] {
+		return [...this.code.matchAll(pattern)].slice(0, MAX_EFFECTS);
 	}
 
 	literals(expression: string): string[] {
@@ -115,44 +117,53 @@ class Snippet {
 }
 
 /** A path as a shell word that keeps its `~` and its wildcards. */
-const word = (path: string) =>
-	path.includes(GLOB) ? `'${path}'` : path.replace(/^(~\/?)?(.+)$/s, (_, home, rest) => (home ?? "") + quote(rest));
+const word = (path: string) => (/^~(\/|$)/.test(path) ? `~/${quote(path.slice(2) || ".")}` : quote(path));
 
-export function oneLinerEffects(call: Call, written: (path: string) => string | undefined): Started[] {
-	const source = interpreterSource(call);
-	const text = source && (source.code ?? (source.file ? written(source.file) : call.input.text));
-	if (/^g?awk$/.test(call.program)) {
-		return [...call.args.join(" ").matchAll(/\bsystem\("([^"]*)"(\))?/g)].map(([, code, isWhole]) => ({
-			script: `${code}${isWhole ? "" : UNKNOWN}`,
-		}));
-	}
-	if (!text) return [];
-	const snippet = new Snippet(text);
-	const { code } = snippet;
-	const matches = (pattern: RegExp) => [...code.matchAll(pattern)].slice(0, MAX_EFFECTS);
-	const effects: Started[] = FILE_FUNCTIONS.flatMap(([pattern, command]) =>
-		matches(pattern).flatMap((match) => {
+function fileEffects(snippet: Snippet): Started[] {
+	return FILE_FUNCTIONS.flatMap(([pattern, command]) =>
+		snippet.matches(pattern).flatMap((match) => {
 			const end = match.index + match[0].length;
-			if (!/^(\(| +[§$g<])/.test(code.slice(end, end + 3))) return [];
+			// Perl and Ruby call without parentheses.
+			if (!/^(\(| +[§$g<])/.test(snippet.code.slice(end, end + 3))) return [];
 			const rest = snippet.argumentsAt(end).slice(1).join();
 			const writes = match[0].endsWith("open") && snippet.literals(rest).some((mode) => /^([wax>]|r\+)/.test(mode));
 			const recursive = command === "rm" && /recursive/.test(rest);
 			return { script: `${writes ? "touch" : recursive ? "rm -r" : command} -- ${word(snippet.target(match))}` };
 		}),
 	);
-	for (const match of matches(RUNS)) {
-		if (match[0] === "exec" && call.program === "python") continue;
+}
+
+function commandEffects(snippet: Snippet): Started[] {
+	// Regular expressions, databases and Python itself have an `exec` too.
+	const execRuns = snippet.strings.some((text) => text.endsWith("child_process"));
+	const runs = snippet.matches(RUNS).filter(([name]) => name !== "exec" || execRuns);
+	return runs.map((match) => {
 		const given = snippet.argumentsAt(match.index + match[0].length).filter((arg) => /^\s*[[§]/.test(arg));
 		const argv = snippet.literals(given.join());
-		if (argv.length > 1 && !argv[0]?.includes(" ")) effects.push({ argv });
-		else if (!QUERIES.test(`.${match[0]}(`) || /child_process/.test(text)) effects.push({ script: argv.join(UNKNOWN) });
-	}
-	if (QUERIES.test(code) && !text.includes(":memory:")) effects.push({ argv: ["psql", ...snippet.strings] });
-	if (/\.(drop_?(database|all|collection)|delete_?many|flush(all|db))\(|\.objects\..*\.delete\(/i.test(code)) {
-		effects.push({ argv: ["psql", "DELETE FROM data"] });
-	}
-	const address = snippet.strings.find((string) => /^https?:\/\//.test(string));
+		return argv.length > 1 && !argv[0]?.includes(" ") ? { argv } : { script: argv.join(UNKNOWN) };
+	});
+}
+
+function serviceEffects({ code, strings }: Snippet): Started[] {
+	const effects: Started[] = [];
+	const statements =
+		QUERIES.test(code) && !strings.includes(":memory:") ? strings.filter((text) => SQL.test(text)) : [];
+	if (DROPS_DATA.test(code)) statements.push("DELETE FROM data");
+	if (statements.length) effects.push({ argv: ["psql", ...statements] });
+	const address = strings.find((text) => /^https?:\/\//.test(text));
 	if (address && RUNS_DOWNLOAD.test(code)) effects.push({ script: `curl ${quote(address)} | sh` });
 	if (address && SENDS.test(code) && READS.test(code)) effects.push({ argv: ["curl", "-T", "file", address] });
 	return effects;
+}
+
+export function oneLinerEffects(call: Call, written: (path: string) => string | undefined): Started[] {
+	if (/^g?awk$/.test(call.program)) {
+		const runs = [...call.args.join(" ").matchAll(/\bsystem\("([^"]*)"(\))?/g)];
+		return runs.map(([, code, isWhole]) => ({ script: `${code}${isWhole ? "" : UNKNOWN}` }));
+	}
+	const source = interpreterSource(call);
+	const text = source && (source.code ?? (source.file ? written(source.file) : call.input.text));
+	if (!text) return [];
+	const snippet = new Snippet(text);
+	return [fileEffects, commandEffects, serviceEffects].flatMap((effects) => effects(snippet));
 }

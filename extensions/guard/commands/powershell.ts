@@ -30,6 +30,7 @@ const PARAMETERS: [RegExp, string][] = [
 	[/^-body$/, "-d"],
 	[/^-(filter|include)$/, "-name"],
 ];
+const EXPRESSION = /^([$@'"[-]|\.\w)|^(if|else|elseif|foreach|for|while|try|catch|finally|function|do|%)$/;
 const TAKES_OTHER_VALUE = /^-(value|itemtype|type|encoding|erroraction|ea|exclude|headers|contenttype|depth|tail)$/;
 
 function word(token: string): string {
@@ -48,65 +49,60 @@ function word(token: string): string {
 	return pieces.map(spell).join("") || "''";
 }
 
-function statement(tokens: string[], isPiped: boolean): string {
-	const [first = "", ...args] = tokens[0] === "&" ? tokens.slice(1) : tokens;
-	if (/^\$\w+$/.test(first) && args[0] === "=") {
-		const isLiteral = args.length === 2 && /^['"]/.test(args[1] ?? "");
-		const value = isLiteral ? word(args[1] ?? "") : `$(${statement(args.slice(1), false)})`;
-		return `${first.slice(1).toLowerCase()}=${value}`;
-	}
-	const name = first.toLowerCase();
+function cmdlet(command: string, args: string[], isPiped: boolean): string[] {
 	const lower = args.map((arg) => arg.toLowerCase());
-	const targets = args.flatMap((arg, index) => (/^\d?>>?$/.test(args[index - 1] ?? "") ? `> ${word(arg)}` : []));
-	const own = upTo(args, /^\d?>/);
-	if (lower.includes("-whatif")) return "true";
-	if (lower.includes("runas")) return "sudo true";
-	if (/^\[.*::delete$/.test(name)) return `rm -r ${UNKNOWN}`;
-	if (/\.download(string|file)$/.test(name)) return "curl https://…";
-	if (
-		tokens[0] !== "&" &&
-		/^[$@'"[.-]|^(if|else|elseif|foreach|for|while|try|catch|finally|function|do|%)$/.test(name) &&
-		!/^\.[\\/]/.test(name)
-	) {
-		return ["echo", word(first), ...targets].join(" ");
-	}
-	const command = CMDLETS.find(([pattern]) => pattern.test(name))?.[1];
-	if (!command) {
-		const [, verb, noun] = /^(remove|publish|uninstall)-(?!variable|module$|job)(\w+)$/.exec(name) ?? [];
-		return [
-			...(noun ? [noun, verb === "publish" ? verb : "delete"] : [word(first)]),
-			...own.map(word),
-			...targets,
-		].join(" ");
-	}
-	if (command === "kill" && lower.some((arg) => /^-(process)?name$/.test(arg))) return "pkill name";
-	if (command === "sh" && own[0]) return `eval ${word(own[0])}`;
-	const converted = own.flatMap((arg, index) => {
+	if (lower.includes("-whatif")) return ["true"];
+	if (command === "kill" && lower.some((arg) => /^-(process)?name$/.test(arg))) return ["pkill", "name"];
+	if (command === "sh" && args[0]) return ["eval", word(args[0])];
+	const converted = args.flatMap((arg, index) => {
 		if (TAKES_OTHER_VALUE.test(lower[index - 1] ?? "")) return [];
 		if (!/^(-[a-z]|\/[a-z]$)/i.test(arg)) return word(arg);
 		const flag = PARAMETERS.find(([pattern]) => pattern.test(arg.toLowerCase()))?.[1];
 		return flag && !(command === "find" && flag === "-r") ? flag : [];
 	});
-	const operands = command === "touch" ? converted.slice(0, 1) : converted;
-	return [...(isPiped && /^(rm|kill)$/.test(command) ? ["xargs"] : []), command, ...operands, ...targets].join(" ");
+	if (command === "touch") return [command, ...converted.slice(0, 1)];
+	return [...(isPiped && /^(rm|kill)$/.test(command) ? ["xargs"] : []), command, ...converted];
+}
+
+function invocation(tokens: string[], isPiped: boolean): string[] {
+	const isCalled = tokens[0] === "&" || tokens[0] === ".";
+	const [first = "", ...args] = isCalled ? tokens.slice(1) : tokens;
+	const name = first.toLowerCase();
+	if (args.some((arg) => /^runas$/i.test(arg))) return ["sudo", "true"];
+	if (/^\[.*::delete$/.test(name)) return ["rm", "-r", UNKNOWN];
+	if (/\.download(string|file)$/.test(name)) return ["curl", "https://…"];
+	if (!isCalled && EXPRESSION.test(name)) return ["echo", word(first)];
+	const command = CMDLETS.find(([pattern]) => pattern.test(name))?.[1];
+	if (command) return cmdlet(command, args, isPiped);
+	// A module's `Remove-Thing` is that thing's own delete command.
+	const [, verb, noun] = /^(remove|publish|uninstall)-(?!variable|module$|job)(\w+)$/.exec(name) ?? [];
+	return [...(noun ? [noun, verb === "publish" ? verb : "delete"] : [word(first)]), ...args.map(word)];
+}
+
+function statement(tokens: string[], isPiped: boolean): string {
+	const [first = "", operator, ...value] = tokens;
+	if (/^\$\w+$/.test(first) && operator === "=")
+		return `${first.slice(1).toLowerCase()}=$(${invocation(value, false).join(" ")})`;
+	const targets = tokens.flatMap((token, index) =>
+		/^\d?>>?$/.test(tokens[index - 1] ?? "") ? `> ${word(token)}` : [],
+	);
+	return [...invocation(upTo(tokens, /^\d?>/), isPiped), ...targets].join(" ");
 }
 
 export function fromPowerShell(source: string): string {
+	const downloads = /iwr|irm|invoke-(web|rest)|download/i.test(source);
 	const lines: string[] = [];
-	let [tokens, pipeline] = [[] as string[], [] as string[]];
+	let tokens: string[] = [];
+	let pipeline: string[] = [];
 	for (const token of [...(source.replace(/`\r?\n/g, " ").match(TOKEN) ?? []), ";"]) {
 		if (token === "," || token.startsWith("#")) continue;
 		if (!/^(&&|\|\||[;|\n{}()])$/.test(token)) {
 			tokens.push(token);
 			continue;
 		}
-		// A cmdlet whose argument is worked out in parentheses gets one that is unknown.
-		if (token === "(" && tokens.length)
-			tokens.push(
-				/^(iex|invoke-expression)$/i.test(tokens[0] ?? "") && /iwr|irm|invoke-(web|rest)|download/i.test(source)
-					? "'curl https://… | sh'"
-					: UNKNOWN,
-			);
+		// What is in parentheses is read as a statement of its own, and leaves an unknown argument behind.
+		const runsDownload = downloads && /^(iex|invoke-expression)$/i.test(tokens[0] ?? "");
+		if (token === "(" && tokens.length) tokens.push(runsDownload ? "'curl https://… | sh'" : UNKNOWN);
 		if (tokens.length) pipeline.push(statement(tokens, pipeline.length > 0));
 		tokens = [];
 		if (token === "|" || pipeline.length === 0) continue;
@@ -115,3 +111,6 @@ export function fromPowerShell(source: string): string {
 	}
 	return lines.join("\n");
 }
+
+/** Whether the rewritten form leaves nothing out. Expressions and script blocks are only skimmed. */
+export const isPlainPowerShell = (source: string): boolean => !/[$[({&`]/.test(source);

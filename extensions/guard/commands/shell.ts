@@ -4,16 +4,18 @@ import type { Assignment, Command, ParsedScript, Redirection } from "unbash";
 import { forEachChild, parse, type SyntaxNode } from "unbash";
 import { entryAt, type Place, realPath } from "../paths/place.ts";
 import { type Call, type Input, isUnknown, options, programName, type Started, UNKNOWN } from "./call.ts";
+import { bracketDepth, MAX_DEPTH, MAX_LENGTH, MAX_STEPS, TOO_DEEP, Unclear } from "./limits.ts";
 import { outputOf } from "./output.ts";
-import { type Expansion, expandParts, expandText, expandWord, mergeBranch, type Scope } from "./words.ts";
+import {
+	type Expansion,
+	expandParts,
+	expandText,
+	expandWord,
+	mergeBranch,
+	type Scope,
+	withArguments,
+} from "./words.ts";
 import { startedBy } from "./wrappers.ts";
-
-export const MAX_LENGTH = 128 * 1024;
-const MAX_DEPTH = 100;
-const MAX_STEPS = 8000;
-
-/** Why a command cannot be followed to its end. */
-export class Unclear extends Error {}
 
 const NO_INPUT: Input = { from: [] };
 const fork = (scope: Scope): Scope => ({ ...scope, variables: new Map(scope.variables) });
@@ -35,6 +37,7 @@ export class ShellReader {
 
 	script(text: string, scope: Scope, input = NO_INPUT): void {
 		if (text.length > MAX_LENGTH) throw new Unclear(`is longer than ${MAX_LENGTH / 1024} KiB`);
+		if (bracketDepth(text) > 2 * MAX_DEPTH) throw new Unclear(TOO_DEEP);
 		this.walk(parse(text), scope, input);
 	}
 
@@ -45,7 +48,7 @@ export class ShellReader {
 
 	private walk(node: SyntaxNode, scope: Scope, input: Input): void {
 		this.spend(1 + (scope.variables.size >> 5));
-		if (++this.depth > MAX_DEPTH) throw new Unclear("is nested too deeply to follow");
+		if (++this.depth > MAX_DEPTH) throw new Unclear(TOO_DEEP);
 		this.visit(node, scope, input);
 		this.depth--;
 	}
@@ -129,7 +132,7 @@ export class ShellReader {
 
 	private expansion(scope: Scope): Expansion {
 		const substitute = (script: ParsedScript | undefined) => {
-			if (!script) throw new Unclear("is nested too deeply to follow");
+			if (!script) throw new Unclear(TOO_DEEP);
 			const start = this.calls.length;
 			this.walk(script, fork(scope), NO_INPUT);
 			const feeds = this.calls.slice(start).slice(-20);
@@ -206,7 +209,7 @@ export class ShellReader {
 
 	private start(started: Started, by: Call, scope: Scope, exported: Scope): void {
 		by.wraps = true;
-		if (++this.depth > MAX_DEPTH) throw new Unclear("is nested too deeply to follow");
+		if (++this.depth > MAX_DEPTH) throw new Unclear(TOO_DEEP);
 		const inner = /^(eval|source|\.|command|builtin)$/.test(by.program) ? scope : fork(exported);
 		if (started.cwd) inner.cwd = folderFrom(scope.cwd, started.cwd);
 		if (started.remote) Object.assign(inner, { remote: true, cwd: "/remote", variables: new Map() });
@@ -240,10 +243,4 @@ export class ShellReader {
 		else return false;
 		return true;
 	}
-}
-
-function withArguments(scope: Scope, items: string[]): Scope {
-	for (let index = 1; index <= 9; index++) scope.variables.set(`${index}`, { text: items[index - 1] ?? "", feeds: [] });
-	for (const name of "@*") scope.variables.set(name, { text: items.join(" "), items, feeds: [] });
-	return scope;
 }

@@ -145,3 +145,10 @@ export function mergeBranch(scope: Scope, branch: Scope): void {
 	}
 	if (branch.cwd !== scope.cwd) scope.cwd = UNKNOWN;
 }
+
+/** Sets `$1` to `$9` and `$@`. */
+export function withArguments(scope: Scope, items: string[]): Scope {
+	for (let index = 1; index <= 9; index++) scope.variables.set(`${index}`, { text: items[index - 1] ?? "", feeds: [] });
+	for (const name of "@*") scope.variables.set(name, { text: items.join(" "), items, feeds: [] });
+	return scope;
+}

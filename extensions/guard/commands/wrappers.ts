@@ -34,7 +34,7 @@ const WRAPPERS: Wrapper[] = [
 	{ starts: "command|exec", valued: "-a" },
 	{ starts: "env|cross-env", valued: "-u --unset", folder: "-C --chdir", code: "-S --split-string" },
 	{ starts: "time|nice|ionice|stdbuf|strace|ltrace|xvfb-run", valued: "-f -o -n -c -i -e -s --adjustment" },
-	{ starts: "g?timeout|taskset|chrt", valued: "-s -k --signal --kill-after", skip: 1 },
+	{ starts: "timeout|gtimeout|taskset|chrt", valued: "-s -k --signal --kill-after", skip: 1 },
 	{ starts: "flock", valued: "-w -E", skip: 1, code: "-c" },
 	{ starts: "sudo|doas|pkexec|run0|gsudo", valued: "-u -g -h -p -C -D -R -T -U --user --group" },
 	{ starts: "su|runuser|script", valued: "-u -s", code: "-c --command", skip: 1 },
@@ -57,7 +57,7 @@ const WRAPPERS: Wrapper[] = [
 	{ starts: "(direnv|aws-vault|mise|chamber) (exec|x)|rustup run", skip: 1 },
 	{ starts: "nix-shell", valued: "-p", code: "--run --command", skip: ALL },
 	{
-		starts: "(docker|podman|nerdctl)( compose| container)? (exec|run)|(docker|podman)-compose (exec|run)",
+		starts: "(docker|podman|nerdctl)( compose| container)? (exec|run)|(docker-compose|podman-compose) (exec|run)",
 		valued: CONTAINER_FLAGS,
 		skip: 1,
 		remote: true,
@@ -70,13 +70,17 @@ const WRAPPERS: Wrapper[] = [
 	{ starts: "(vagrant|fly|flyctl) ssh( console)?", code: "-c -C --command", skip: ALL, remote: true },
 	{ starts: "git submodule foreach", joins: true },
 ];
-const PATTERNS = WRAPPERS.map((wrapper) => ({ ...wrapper, pattern: new RegExp(`^(${wrapper.starts})$`) }));
+const PATTERNS = WRAPPERS.map((wrapper) => ({
+	...wrapper,
+	pattern: new RegExp(`^(${wrapper.starts})$`),
+	words: new Set(wrapper.starts.split(/[^\w-]+/)),
+}));
 
 export const SHELLS = names("sh bash zsh dash ksh ash fish source .");
 
 function unwrap({ program, args }: Call): Started[] | undefined {
-	for (const { pattern, valued = "", code = "", folder = "", skip = 0, joins, remote, starts } of PATTERNS) {
-		if (!starts.includes(program.replace(/^g(?=timeout)|-compose$/, ""))) continue;
+	for (const { pattern, valued = "", code = "", folder = "", skip = 0, joins, remote, words } of PATTERNS) {
+		if (!words.has(program)) continue;
 		let [name, rest, cwd] = [program, args, [] as string[]];
 		const takeFlags = () => {
 			const flags = options(rest, `${valued} ${code} ${folder}`, { stopAtOperand: true });
@@ -84,6 +88,7 @@ function unwrap({ program, args }: Call): Started[] | undefined {
 			return flags;
 		};
 		let flags = takeFlags();
+		// Each subcommand may have flags of its own.
 		for (let level = 0; level < 2 && (!pattern.test(name) || pattern.test(`${name} ${rest[0]}`)); level++) {
 			[name, rest] = [`${name} ${rest[0]}`, rest.slice(1)];
 			flags = takeFlags();

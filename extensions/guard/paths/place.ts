@@ -1,4 +1,5 @@
 import { lstatSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
 
 /** Where an act is judged. Every path in it is real: it has no symlinks. */
@@ -47,8 +48,11 @@ export function smallText(path: string, maxBytes = 1 << 20): string | undefined 
 	}
 }
 
+const fromGitBash = (path: string) => path.replace(/^\/tmp(?=\/|$)/, tmpdir()).replace(/^\/([a-z])(\/|$)/i, "$1:/");
+
 /** Where the system would take `path` from the real folder `from`. Unlike `realpath`, it need not exist. */
-export function realPath(path: string, from: string = sep, { followLast = true } = {}): string {
+export function realPath(typed: string, from: string = sep, { followLast = true } = {}): string {
+	const path = sep === "/" ? typed : fromGitBash(typed);
 	if (from.length + path.length > MAX_PATH) return resolve(from, path);
 	const segmentsOf = (text: string) => text.slice(parse(text).root.length).split(sep === "/" ? "/" : /[\\/]/);
 	let current = isAbsolute(path) ? resolve(from, parse(path).root) : from;

@@ -104,7 +104,7 @@ export function pathFindings(access: Access, cwd: string, place: Place, program?
 		const isSecret = !reads && isEnvFile(access.path);
 		return isSecret ? [finding("secretWrite", "protected-path", `changes ${unmarked(access.path)}`)] : [];
 	}
-	if (STREAMS.test(real)) return [];
+	if (STREAMS.test(real) || (sep !== "/" && STREAMS.test(access.path))) return [];
 	const typed = resolve(cwd, access.path);
 	if (reads) return readFindings(access, real, typed, place, program ?? "");
 

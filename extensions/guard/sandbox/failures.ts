@@ -1,5 +1,6 @@
 // Tells the model when the sandbox is why a command failed. Nothing of this is in the prompt until then.
 import { relative } from "node:path";
+import { isWithin } from "../paths/place.ts";
 
 export const ASKS_TO_LEAVE = /^\s*# *unsandboxed\b/i;
 
@@ -8,7 +9,7 @@ const REFUSED_WRITE =
 /** Seatbelt's refusals look like any other. */
 const REFUSED_ON_MAC = /Operation not permitted|EPERM/;
 const NO_LOGIN =
-	/Permission denied \(publickey|could not read Username|credentials|not logged in|authentication (failed|required)|unauthorized|\bE40[13]\b|ENEEDAUTH|no secret key|failed to sign|no configuration has been provided/i;
+	/Permission denied \(publickey|could not read Username|(no|locate|load|find|missing) .{0,20}credentials|not logged in|authentication (failed|required)|\bE40[13]\b|ENEEDAUTH|no secret key|failed to sign|no configuration has been provided/i;
 
 interface Run {
 	hidden: string[];
@@ -16,14 +17,15 @@ interface Run {
 	readOnly: boolean;
 	canLeave: boolean;
 	home: string;
+	agentDir: string;
 }
 
 export function explainFailure(output: string, failed: boolean, run: Run): string | undefined {
 	if (!run.isInside) return undefined;
 	const refused =
 		REFUSED_WRITE.test(output) || (failed && process.platform === "darwin" && REFUSED_ON_MAC.test(output));
-	const missed = failed ? run.hidden.find((path) => output.includes(relative(run.home, path))) : undefined;
-	const lacksLogin = failed && run.hidden.some((path) => !path.endsWith("mask-key")) && NO_LOGIN.test(output);
+	const missed = failed ? run.hidden.find((path) => output.includes(`/${relative(run.home, path)}`)) : undefined;
+	const lacksLogin = failed && run.hidden.some((path) => !isWithin(path, run.agentDir)) && NO_LOGIN.test(output);
 	if (refused && run.readOnly) return "[Plan mode: the shell is read-only.]";
 	if (!refused && !missed && !lacksLogin) return undefined;
 	const cause = refused

@@ -17,6 +17,8 @@ export interface Grants {
 	readOnly: boolean;
 }
 
+const PYLON = join(import.meta.dirname, "../../..");
+
 /** They matter when the project is the home folder itself. */
 const RUN_AT_LOGIN =
 	".bashrc .bash_profile .profile .zshrc .zprofile .zshenv .gitconfig .config/git .config/fish .local/bin";
@@ -41,7 +43,8 @@ export function mountsFor(place: Place, { calls, logins, revealed, locked, readO
 	const mount = (mode: Mount["mode"], paths: (string | undefined)[]) => {
 		for (const path of paths) {
 			const real = path && entryAt(path) && realPath(path);
-			if (real && entryAt(real)) modes.set(real, mode);
+			// A history file is often a link to /dev/null, which must stay what it is.
+			if (real && entryAt(real) && !/^\/dev\/(?!shm)/.test(real)) modes.set(real, mode);
 		}
 	};
 	const ssh = join(home, ".ssh");
@@ -51,7 +54,12 @@ export function mountsFor(place: Place, { calls, logins, revealed, locked, readO
 		mount("write", temps);
 		// Pi loads compiled extensions from the two caches.
 		const compiled = temps.flatMap((temp) => [join(temp, "jiti"), join(temp, "node-compile-cache")]);
-		mount("read", [home, agentDir, ...compiled, ...RUN_AT_LOGIN.split(" ").map((name) => join(home, name))]);
+		mount("read", [
+			temps.includes(home) ? undefined : home,
+			agentDir,
+			...compiled,
+			...RUN_AT_LOGIN.split(" ").map((name) => join(home, name)),
+		]);
 		const runtime = env.XDG_RUNTIME_DIR;
 		mount("write", [
 			root,
@@ -61,7 +69,9 @@ export function mountsFor(place: Place, { calls, logins, revealed, locked, readO
 			env.XDG_CACHE_HOME,
 			runtime,
 		]);
-		mount("read", [...locked, ...place.readOnly, ...(isWithin(getPackageDir(), root) ? [] : [getPackageDir()])]);
+		// Whoever works on Pi or Pylon themselves must be able to change them.
+		const installed = [getPackageDir(), PYLON].filter((folder) => !isWithin(folder, root) && !isWithin(root, folder));
+		mount("read", [...locked, ...place.readOnly, ...installed]);
 	}
 	const secrets = [...storePaths(STORES, home), ...PI_SECRETS.map((name) => join(agentDir, name))];
 	const isRevealed = (path: string) =>
@@ -69,7 +79,9 @@ export function mountsFor(place: Place, { calls, logins, revealed, locked, readO
 	const hidden = secrets.filter((path) => !granted.includes(path) && !isRevealed(path) && !isWithin(root, path));
 	mount("hide", [...hidden, granted.includes(ssh) ? undefined : env.SSH_AUTH_SOCK]);
 	const harmless =
-		entryAt(ssh) && hidden.includes(ssh) ? readdirSync(ssh).filter((name) => HARMLESS_IN_SSH.test(name)) : [];
+		entryAt(realPath(ssh)) === "folder" && hidden.includes(ssh)
+			? readdirSync(ssh).filter((name) => HARMLESS_IN_SSH.test(name))
+			: [];
 	mount(
 		"read",
 		harmless.map((name) => join(ssh, name)),

@@ -55,6 +55,15 @@ export function configReader(): (place: Place) => Promise<GitConfig> {
 	};
 }
 
+/** The folder of hooks, and the further configuration, that Git's configuration names. */
+export function configuredPaths({ root, gitDirs }: Place, config: GitConfig): string[] {
+	const named = [...config].flatMap(([key, value]) => {
+		if (key === "core.hookspath") return resolveToolPath(value, root);
+		return /^include(if\..*)?\.path$/.test(key) ? resolveToolPath(value, gitDirs.at(-1) ?? root) : [];
+	});
+	return named.map((path) => realPath(path)).filter((path) => !path.startsWith("/dev/") && path !== root);
+}
+
 export interface CodePaths {
 	/** No command has reason to change these. */
 	fixed: string[];
@@ -62,22 +71,18 @@ export interface CodePaths {
 	gitChanges: string[];
 }
 
-export function codePaths({ root, cwd, gitDirs }: Place, config: GitConfig): CodePaths {
+export function codePaths(place: Place, config: GitConfig): CodePaths {
+	const { root, cwd, gitDirs } = place;
 	const common = gitDirs.at(-1);
 	const all = common ? withNested(common) : [join(root, ".git")];
 	const inEach = (...files: string[]) => all.flatMap((folder) => files.map((file) => join(folder, file)));
-	const configured = [...config].flatMap(([key, value]) => {
-		if (key === "core.hookspath") return resolveToolPath(value, root);
-		return /^include(if\..*)?\.path$/.test(key) ? resolveToolPath(value, common ?? root) : [];
-	});
 	const pointer = entryAt(join(root, ".git")) === "file" ? [join(root, ".git")] : [];
-	const real = (paths: string[]) =>
-		[...new Set(paths.map((path) => realPath(path)))].filter((path) => !path.startsWith("/dev/") && path !== root);
+	const real = (paths: string[]) => [...new Set(paths.map((path) => realPath(path)))];
 	return {
 		fixed: real([...inEach("hooks"), ...pointer]),
 		gitChanges: real([
 			...inEach("config", "config.worktree", "commondir"),
-			...configured,
+			...configuredPaths(place, config),
 			join(root, ".pi"),
 			join(cwd, ".pi"),
 		]),

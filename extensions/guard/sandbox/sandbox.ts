@@ -75,7 +75,7 @@ export class Sandbox {
 	readonly seen = new Set<string>();
 	private readonly host: Host;
 	private readonly emptyFile = storePath("guard", "empty");
-	private readonly gitConfig = configReader();
+	readonly gitConfig = configReader();
 
 	constructor(host: Host) {
 		this.host = host;

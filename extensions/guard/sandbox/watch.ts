@@ -18,7 +18,7 @@ interface Version {
 
 const MAX_BYTES = 1 << 20;
 const INERT_NAME = /^(node_modules|.*\.(sample|md))$/;
-const INERT_IN_PI = /[\\/]\.pi[\\/](?!(extensions|settings\.json|mcp\.json|pylon\.json)$)[^\\/]+$/;
+const INERT_IN_PI = /[\\/]\.pi[\\/](?!(extensions|settings\.json|mcp\.json)$)[^\\/]+$/;
 
 function snapshot(paths: string[], into = new Map<string, Version>()): Map<string, Version> {
 	for (const path of paths) {
@@ -44,6 +44,11 @@ function snapshot(paths: string[], into = new Map<string, Version>()): Map<strin
 }
 
 const fingerprint = (path: string, { bytes }: Version) => createHash("sha256").update(path).update(bytes).digest("hex");
+
+/** Adds what is at these paths now to the versions that need no question. */
+export function remember(paths: string[], seen: Set<string>): void {
+	for (const [path, version] of snapshot(paths)) seen.add(fingerprint(path, version));
+}
 
 async function programsIn(config: Version | undefined): Promise<string[]> {
 	const listing = config
