@@ -17,7 +17,7 @@ import type { Trust } from "./trust.ts";
 const MARKS: Record<Decision["outcome"], Mark> = {
 	allowed: "done",
 	approved: "done",
-	denied: "skipped",
+	denied: "warning",
 	blocked: "failed",
 };
 const VERDICTS = { allow: "Guard lets this run", ask: "Guard asks first", block: "Guard blocks this" };
@@ -57,7 +57,8 @@ async function status(guard: Guard, trust: Trust): Promise<Report> {
 async function explain(guard: Guard, command: string): Promise<Report> {
 	const situation = await guard.situation({ asker: "Guard" }, guard.host.ctx.cwd);
 	const { policy, findings } = await guard.gate.verdict(commandAct(guard, command, situation), situation);
-	const items = findings.slice(0, 20).map((found) => {
+	const distinct = new Map(findings.map((found) => [found.does, found]));
+	const items = [...distinct.values()].slice(0, 20).map((found) => {
 		const setting = `guard.${found.category}: ${policyOf(found.category, situation.settings)}`;
 		const note = found.category === "forbidden" ? found.rule : `${found.rule} · ${setting}`;
 		return { text: sentences([found]).join(), note };

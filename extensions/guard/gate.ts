@@ -162,7 +162,7 @@ export class Gate {
 		const leaves = act.canLeave && all.some(({ category }) => CATEGORIES[category].outside);
 		const body: Block[] = [
 			...(act.show?.() ?? [{ kind: "code", text: act.text }]),
-			...sentences(open).map((text): Block => ({ kind: "text", text })),
+			...(open.length ? [{ kind: "text", text: sentences(open).join("\n") } as const] : []),
 			...(leaves ? [{ kind: "text", text: "It will run outside the sandbox.", tone: "warning" } as const] : []),
 		];
 		const title = act.done ? "Keep this change?" : open.length ? "Allow this?" : "Review";

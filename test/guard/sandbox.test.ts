@@ -112,6 +112,7 @@ describe.skipIf(process.platform !== "linux" || missing("bwrap", "ssh-keygen", "
 		const pi = await startPi({ packages });
 		const code = `echo x > ${outside}/file`;
 		expect((await unseen(pi, code)).text).toMatch(/sandbox refused a write.*# unsandboxed/);
+		expect((await unseen(pi, `echo x > /proc/${pi.child.pid}/root${outside}/file`)).isError).toBe(true);
 		git(remote, "init", "-q", "--bare");
 		pi.reply("Allow in this project");
 		await bash(pi, `git push -q ${remote} main && sh task.sh`);

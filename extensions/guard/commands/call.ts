@@ -5,6 +5,8 @@
 export const UNKNOWN = "\ue000";
 /** Precedes each wildcard that the shell will expand. */
 export const GLOB = "\ue001";
+/** The file that a process substitution becomes. */
+export const SUBSTITUTED = "/dev/fd/63";
 
 export const isUnknown = (text: string): boolean => text.includes(UNKNOWN);
 export const isGlob = (text: string): boolean => text.includes(GLOB);

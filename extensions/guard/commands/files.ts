@@ -132,7 +132,9 @@ function outputPaths({ program, args, wraps }: Call): string[] {
 	if (wraps || READERS.has(program) || /^(find|aws)$/.test(program)) return [];
 	return args.flatMap((arg, index) => {
 		const [flag = "", attached] = arg.split("=");
-		return OUTPUT_FLAGS.test(flag) ? (attached ?? args[index + 1] ?? []) : [];
+		const value = attached ?? args[index + 1] ?? "";
+		// A bare word is more often a format, as in `-o json`.
+		return OUTPUT_FLAGS.test(flag) && /[./]/.test(value) ? value : [];
 	});
 }
 

@@ -51,7 +51,9 @@ export function interpreterSource({ program, args }: Call): { code?: string; fil
 	const valued = `${codeFlags} ${program === "python" ? "-m -W -X" : "-r -I -M --require --import"}`;
 	// To Node, `-pe` is one flag.
 	const spelled = args.map((arg) => (arg === "-pe" && program === "node" ? "-p" : arg));
-	const flags = options(spelled, valued, { stopAtOperand: true });
+	const flags = options(/^(deno|bun)$/.test(program) && args[0] === "run" ? args.slice(1) : spelled, valued, {
+		stopAtOperand: true,
+	});
 	const [code] = flags.values(codeFlags);
 	const [file] = [...(program === "python" ? flags.values("-m") : []), ...flags.operands];
 	return code === undefined ? { file: file === "-" ? undefined : file } : { code };

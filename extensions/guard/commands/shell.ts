@@ -3,7 +3,7 @@
 import type { Assignment, Command, ParsedScript, Redirection } from "unbash";
 import { forEachChild, parse, type SyntaxNode } from "unbash";
 import { entryAt, type Place, realPath } from "../paths/place.ts";
-import { type Call, type Input, isUnknown, options, programName, type Started, UNKNOWN } from "./call.ts";
+import { type Call, type Input, isUnknown, options, programName, type Started, SUBSTITUTED, UNKNOWN } from "./call.ts";
 import { bracketDepth, MAX_DEPTH, MAX_LENGTH, MAX_STEPS, TOO_DEEP, Unclear } from "./limits.ts";
 import { outputOf } from "./output.ts";
 import {
@@ -157,7 +157,9 @@ export class ShellReader {
 			const from = expansion.feeds;
 			if (redirect.type === "HereString") input = { text: target, from };
 			else if (redirect.operator === "<") {
-				input = { file: target, text: this.files.get(folderFrom(outer.scope.cwd, target)), from };
+				const producer = target === SUBSTITUTED ? from.at(-1) : undefined;
+				const text = producer ? this.output(producer) : this.files.get(folderFrom(outer.scope.cwd, target));
+				input = { file: target, text, from };
 			} else if (!(redirect.operator.endsWith("&") && /^\d*-?$/.test(target))) writes.push(target);
 		}
 		return { writes, input };

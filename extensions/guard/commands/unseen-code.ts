@@ -1,7 +1,7 @@
 // Code that the judge cannot read: it comes from the network, or is worked out while the command runs.
 import { basename } from "node:path";
 import { type Finding, finding } from "../findings.ts";
-import { type Call, isUnknown, options, UNKNOWN } from "./call.ts";
+import { type Call, isUnknown, options, SUBSTITUTED, UNKNOWN } from "./call.ts";
 import { FETCHERS } from "./fetchers.ts";
 import { interpreterSource } from "./one-liners.ts";
 import { SHELLS, shellSource } from "./wrappers.ts";
@@ -16,7 +16,7 @@ function runsDownload(call: Call, downloaded: Set<string>): boolean {
 	const source = sourceOf(call);
 	const fetches = (calls: Call[]) => calls.some((one) => FETCHERS.has(one.program));
 	if (source && source.code === undefined && source.file === undefined) return fetches(input.from);
-	if (program === "eval" || isUnknown(program) || source?.file === "/dev/fd/63" || source?.code?.startsWith(UNKNOWN)) {
+	if (program === "eval" || isUnknown(program) || source?.file === SUBSTITUTED || source?.code?.startsWith(UNKNOWN)) {
 		return fetches(feeds);
 	}
 	if (program === "deno" && args.some((arg) => arg.startsWith("https://"))) return true;

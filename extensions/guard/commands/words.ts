@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import type { ParameterExpansionPart, ParsedScript, Word, WordPart } from "unbash";
 import type { Place } from "../paths/place.ts";
 import { SECRET_NAME } from "../secrets/names.ts";
-import { type Call, isUnknown, markGlobs, UNKNOWN } from "./call.ts";
+import { type Call, isUnknown, markGlobs, SUBSTITUTED, UNKNOWN } from "./call.ts";
 
 export interface Value {
 	text: string;
@@ -91,7 +91,7 @@ function expandPart(part: WordPart, expansion: Expansion, quoted: boolean): stri
 		case "ProcessSubstitution": {
 			const { text, feeds } = expansion.substitute(part.script);
 			expansion.feeds.push(...feeds);
-			return part.type === "CommandExpansion" ? loose(text) : ["/dev/fd/63"];
+			return part.type === "CommandExpansion" ? loose(text) : [SUBSTITUTED];
 		}
 		case "BraceExpansion": {
 			expansion.search(part);

@@ -31,7 +31,8 @@ const bubblewrap: Backend = {
 		// In a user namespace root's files belong to nobody, and ssh refuses to start on such an included file.
 		const sshIncludes = !isRoot && entryAt("/etc/ssh/ssh_config.d") ? ["--tmpfs", "/etc/ssh/ssh_config.d"] : [];
 		return [
-			...["--ro-bind", "/", "/", "--dev", "/dev", ...sshIncludes],
+			// Chromium sets up its own sandbox by writing to /proc.
+			...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", ...sshIncludes],
 			...devices.flatMap((name) => ["--dev-bind", `/dev/${name}`, `/dev/${name}`]),
 			...mounts.flatMap((mount) => {
 				const { path, mode } = mount;

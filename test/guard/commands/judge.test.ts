@@ -143,22 +143,22 @@ const wrapped = (inner) =>
 		.tuple(inner, fc.array(fc.constantFrom(...WRAPPINGS), { maxLength: 4 }))
 		.map(([code, layers]) => layers.reduce((text, wrap) => wrap(text), code));
 
-test("no wrapping hides a dangerous command, and quoted it is only text", () => {
+test("no wrapping hides a dangerous command, and quoted it is only text", async () => {
 	const seen = (command) => rulesOf(command).filter((rule) => rule !== "unclear-command");
-	fc.assert(
+	await fc.assert(
 		fc.property(wrapped(DANGEROUS), (command) => seen(command).length > 0),
 		{ numRuns: 300 },
 	);
 	const printed = fc.oneof(wrapped(DANGEROUS), fc.string()).map((text) => `git commit -m ${quote(text)}`);
-	fc.assert(
+	await fc.assert(
 		fc.property(wrapped(printed), (command) => rulesOf(command).length === 0),
 		{ numRuns: 300 },
 	);
 });
 
-test("any text gets a verdict", () => {
+test("any text gets a verdict", async () => {
 	const words = [...new Set(cases("bash").split(/\s+/)), "constructor", "__proto__", "\0", "\ue000", "\n"];
 	const soup = fc.array(fc.oneof(fc.constantFrom(...words), fc.string()), { maxLength: 12 });
 	const judged = (parts, language) => Array.isArray(findingsIn(place, parts.join(" "), language));
-	fc.assert(fc.property(soup, fc.constantFrom("bash", "powershell"), judged), { numRuns: 3000 });
+	await fc.assert(fc.property(soup, fc.constantFrom("bash", "powershell"), judged), { numRuns: 3000 });
 });

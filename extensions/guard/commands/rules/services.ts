@@ -79,7 +79,7 @@ export const SERVICE_RULES: Rule[] = [
 			"heroku (container:release|rollback|releases:rollback|config:(un)?set|ps:scale|maintenance:on)",
 			"(fly|flyctl) (launch|scale (count|vm|memory)|secrets (un)?set)|eas (submit|update)|wrangler (rollback|secret put)",
 			"aws \\S+ (create|update|put|modify|stop|reboot|run|execute|attach|detach|restore|change)-\\S+",
-			"(gcloud|az|doctl|hcloud)( (?!config|auth|components|account|extension|bicep)\\S+){1,4} (create(-deployment)?|update|stop|reset|submit|deallocate|restart|config-zip)",
+			"(gcloud|az|doctl|hcloud)( (?!config|auth|components|account|extension|bicep)\\S+){1,4} ((create|update)(-\\S+)?|stop|reset|submit|deallocate|restart|config-zip)",
 		],
 		without: /^(--version|-v|--generate-cli-skeleton)$/,
 		stops: ["pulumi up --yes", "aws lambda update-function-code --function-name api"],
