@@ -42,6 +42,12 @@ export default capability((host) => {
 	});
 
 	bus.answer("plan.readOnly", () => planner?.isReadOnly() ?? false);
+	bus.answer("plan.forChild", () => (child) => {
+		child.on("tool_call", async ({ toolName }) => {
+			if (!planner?.isReadOnly()) return undefined;
+			return (await load(() => import("./plan/read-only.ts"))).blockChanges({ pi: child, bus }, toolName, "report");
+		});
+	});
 	bus.answer("describe.continuity", async () => ({
 		about: "Plans, todos, compaction and notes",
 		settings: (await load(() => import("./settings.ts"))).SETTINGS,

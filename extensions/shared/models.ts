@@ -25,7 +25,7 @@ export function resolveModel(registry: ModelRegistry, name: string): ModelChoice
 	return { model, thinking };
 }
 
-const priceOf = ({ cost }: Model<Api>) =>
+export const priceOf = ({ cost }: Model<Api>) =>
 	cost.input || cost.output ? `$${cost.input} in · $${cost.output} out per million tokens` : "no listed price";
 
 /** Lets the user pick among the models they have credentials for. Returns `provider/model[:thinking]`. */

@@ -1,0 +1,26 @@
+import { createBashToolDefinition, type ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { Host } from "../capability.ts";
+import type { Brief } from "../contract/children.ts";
+
+export const READERS = ["read", "grep", "find", "ls"];
+export const CHANGERS = ["bash", "powershell", "edit", "write"];
+
+/** A child's tools, as `createAgentSession` takes them. */
+export async function toolsFor({ pi, bus }: Host, modelId: string, { tools, customTools = [], cwd, env }: Brief) {
+	const active = pi.getActiveTools();
+	const names = tools.filter((name) => READERS.includes(name) || active.includes(name));
+	const editing = ((await bus.ask("edit.tools", modelId)) ?? []).filter(({ name }) =>
+		names.includes(name === "apply_patch" ? "edit" : name),
+	);
+	const definitions = [...editing, ...customTools];
+	if (cwd && env && names.includes("bash")) {
+		const { shellPath, shellCommandPrefix: commandPrefix } = pi.getSettings();
+		const bash = createBashToolDefinition(cwd, {
+			shellPath,
+			commandPrefix,
+			spawnHook: (spawn) => ({ ...spawn, env: { ...spawn.env, ...env } }),
+		});
+		definitions.push(bash as ToolDefinition);
+	}
+	return { tools: [...names, ...definitions.map(({ name }) => name)], customTools: definitions };
+}
