@@ -1,0 +1,136 @@
+import { existsSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+import { getAgentDir } from "@earendil-works/pi-coding-agent";
+import type { Host } from "../shared/capability.ts";
+import { messageOf } from "../shared/text.ts";
+import { listFolder } from "../shared/tree/listing.ts";
+import { openTree } from "../shared/tree/open.ts";
+import { pacer } from "../shared/tree/pacer.ts";
+import type { Entry } from "../shared/tree/types.ts";
+import type { WorkingTree } from "../shared/tree/working-tree.ts";
+import { showStatus } from "../shared/ui/show.ts";
+import type { Listed, Requests } from "./indexer/protocol.ts";
+import { IndexerProcess } from "./indexer-process.ts";
+
+export class Declined extends Error {
+	readonly reason: string;
+	constructor(reason: string) {
+		super(`This folder is not indexed, because ${reason}. Use grep.`);
+		this.reason = reason;
+	}
+}
+
+/** Links are left out. A file that the tree only names has no id, and the indexer finds out why. */
+const idOf = (entry?: Entry) => (entry?.kind === "file" ? entry.id : entry?.kind === "skipped" ? "" : null);
+
+/** Keeps the indexer's list of files in step with the working tree, and puts questions to it. */
+export class CodeIndex {
+	readonly root: string;
+	readonly #host: Host;
+	readonly #tree: WorkingTree;
+	/** The last `performance.now()` before which files may have changed. */
+	readonly #changedAt: () => number;
+	#indexer: IndexerProcess | undefined;
+	/** What the indexer was last told: a tree, or with none a listing, and as of when. */
+	#told: { tree?: string; at: number } = { at: -1 };
+	#capture: { isOver: boolean; over: Promise<unknown> } | undefined;
+	#syncing: Promise<unknown> = Promise.resolve();
+	#percent = 100;
+
+	static async open(host: Host, changedAt: () => number): Promise<CodeIndex> {
+		return new CodeIndex(host, await openTree(host), changedAt);
+	}
+
+	constructor(host: Host, tree: WorkingTree, changedAt: () => number) {
+		this.root = tree.root;
+		this.#host = host;
+		this.#tree = tree;
+		this.#changedAt = changedAt;
+	}
+
+	/** Asks about the files as they are now. If the indexer was killed, a new one answers. */
+	async ask<Name extends keyof Requests>(name: Name, ...args: Parameters<Requests[Name]>) {
+		try {
+			return await (await this.#sync()).ask(name, ...args);
+		} catch (error) {
+			if (error !== this.#indexer?.ended || this.#host.signal.aborted) throw error;
+			return (await this.#sync()).ask(name, ...args);
+		}
+	}
+
+	/** Catches up while nobody waits. Whatever stops it also stops the next search, which reports it. */
+	catchUp(): void {
+		void Promise.allSettled([this.#sync()]);
+	}
+
+	#sync(): Promise<IndexerProcess> {
+		const synced = this.#syncing.then(() => this.#tell());
+		this.#syncing = Promise.allSettled([synced]);
+		return synced;
+	}
+
+	#start(): IndexerProcess {
+		if (this.#indexer && !this.#indexer.ended) return this.#indexer;
+		this.#told = { at: -1 };
+		this.#indexer = new IndexerProcess(this.root, this.#host.signal, (percent) => {
+			if (percent === this.#percent || this.#host.signal.aborted) return;
+			this.#percent = percent;
+			showStatus(this.#host, "index", percent < 100 ? { text: `indexing ${percent}%`, tone: "muted" } : undefined);
+		});
+		return this.#indexer;
+	}
+
+	async #tell(): Promise<IndexerProcess> {
+		const at = this.#changedAt();
+		const isCurrent = this.#indexer && !this.#indexer.ended && this.#told.at >= at;
+		if (isCurrent && (this.#told.tree || !this.#capture?.isOver)) return this.#start();
+		// A first capture reads every file, so until it is over the indexer works from a bare list of paths.
+		const paths = this.#capture?.isOver ? [] : await this.#list();
+		if (!this.#capture) {
+			const capture = { isOver: false, over: this.#tree.snapshot(at) };
+			this.#capture = capture;
+			capture.over.then(() => {
+				capture.isOver = true;
+				this.catchUp();
+			});
+		}
+		if (paths.length > 0) return this.#update(paths, { at });
+
+		const snapshot = await this.#tree.snapshot(at);
+		if (snapshot.hash === undefined) throw new Declined(snapshot.declined);
+		const { store } = this.#tree;
+		this.#start();
+		const [from, to] = [this.#told.tree, snapshot.hash];
+		if (from && (await store.has(from))) {
+			const changes = (await store.changes(from, to)).map(({ path, after }): Listed => [path, idOf(after)]);
+			return this.#update(changes, { tree: to, at }, false);
+		}
+		const entries = [...(await store.entries(to))].map(([path, entry]): Listed => [path, idOf(entry)]);
+		return this.#update(entries, { tree: to, at });
+	}
+
+	async #update(listed: Listed[], told: { tree?: string; at: number }, isWhole = true): Promise<IndexerProcess> {
+		// A list of changes means nothing to an indexer that has started since.
+		const indexer = (!isWhole && this.#indexer) || this.#start();
+		await indexer.ask("update", listed, isWhole);
+		this.#told = told;
+		return indexer;
+	}
+
+	async #list(): Promise<Listed[]> {
+		const paths = await this.#tree.list().catch((error) => Promise.reject(new Declined(messageOf(error))));
+		if (paths.size > 0) this.#start();
+		const [listed, pace] = [[] as Listed[], pacer()];
+		const ownFolder = `${relative(this.root, getAgentDir()).replaceAll(sep, "/")}/`;
+		// A nested repository's paths join the map while it is being walked.
+		for (const path of paths.keys()) {
+			await pace();
+			if (path.startsWith(ownFolder)) continue;
+			if (!existsSync(`${this.root}/${path}/.git`)) listed.push([path, ""]);
+			else
+				for (const [inner] of await listFolder(this.#tree.store, join(this.root, path)))
+					paths.set(`${path}/${inner}`, true);
+		}
+		return listed;
+	}
+}

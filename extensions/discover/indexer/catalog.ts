@@ -1,0 +1,162 @@
+import { realpathSync } from "node:fs";
+import { isSecretFile } from "../../shared/secret-files.ts";
+import type { Declaration } from "../parse/declarations.ts";
+import { type Content, Contents, type Digest, removeDatabase } from "./database.ts";
+import type { Listed, Status } from "./protocol.ts";
+import { standingOf } from "./scope.ts";
+import { blobId, decode, digest, keyOf, readSource } from "./source.ts";
+
+/** Work is stored, and queries get their turn, about this often. */
+const SLICE_MS = 60;
+
+export interface ProjectFile {
+	path: string;
+	/** 0 for source, more for tests and vendored code. */
+	standing: number;
+	/** The id that it was listed with, and the key of the bytes that were found. */
+	id: string;
+	key?: string;
+	/** Without either, it waits to be indexed. */
+	content?: Content;
+	skipped?: string;
+}
+
+export interface OpenFile {
+	bytes: Buffer;
+	text: string;
+	declarations(): Declaration[];
+}
+
+/** One project's files, and which stored content each has. Its methods must not overlap. */
+export class Catalog {
+	readonly root: string;
+	readonly files = new Map<string, ProjectFile>();
+	readonly pending = new Set<ProjectFile>();
+	contents: Contents;
+	readonly #database: string;
+	#removedAt = 0;
+	/** Files that were not as listed when they were read. No later listing need mention them, so they are reread. */
+	readonly #drifted = new Set<ProjectFile>();
+
+	constructor(root: string, database: string) {
+		// The native call also settles letter case, as it will for each file.
+		this.root = realpathSync.native(root);
+		this.#database = database;
+		this.contents = new Contents(database);
+	}
+
+	#set(path: string, id: string | null): void {
+		const old = this.files.get(path);
+		if (old) for (const set of [this.pending, this.#drifted]) set.delete(old);
+		if (id === null) return void this.files.delete(path);
+		const file: ProjectFile = { path, id, standing: old?.standing ?? standingOf(path) };
+		this.files.set(path, file);
+		const content = id ? this.contents.find(keyOf(path, id)) : undefined;
+		if (isSecretFile(path)) file.skipped = "secret";
+		else if (content) this.#settle(file, keyOf(path, id), content);
+		else this.pending.add(file);
+	}
+
+	#settle(file: ProjectFile, key: string | undefined, found: Content | string | undefined): void {
+		const isContent = typeof found === "object";
+		file.key = key;
+		file.skipped = isContent ? (found.skipped ?? undefined) : found;
+		file.content = isContent && !found.skipped ? found : undefined;
+		this.pending.delete(file);
+		const isAsListed = key ? key === keyOf(file.path, file.id) : found !== "unreadable";
+		if (file.id && !isAsListed) this.#drifted.add(file);
+	}
+
+	update(listed: Listed[], isWhole: boolean): void {
+		for (const { path, id } of [...this.#drifted]) this.#set(path, id);
+		if (isWhole) for (const set of [this.files, this.pending, this.#drifted]) set.clear();
+		for (const [path, id] of listed) this.#set(path, id);
+	}
+
+	/** Looks every file up again if rows were removed, by this process or another. */
+	recheck(): void {
+		if (this.#removedAt === this.contents.removedAt) return;
+		this.#removedAt = this.contents.removedAt;
+		for (const { path, id } of [...this.files.values()]) this.#set(path, id);
+	}
+
+	/** Replaces a damaged database with an empty one. */
+	startOver(): void {
+		this.contents.close();
+		removeDatabase(this.#database);
+		this.contents = new Contents(this.#database);
+		this.#removedAt = 0;
+		this.recheck();
+	}
+
+	/** Indexes files until the slice of time is over, and says whether it was. It passes over those not `wanted`. */
+	async indexSome(files: Iterator<ProjectFile>, wanted?: (bytes: Buffer) => boolean): Promise<boolean> {
+		const deadline = performance.now() + SLICE_MS;
+		const fresh: [ProjectFile, Digest][] = [];
+		let next: IteratorResult<ProjectFile> | undefined;
+		while (performance.now() < deadline) {
+			next = files.next();
+			if (next.done) break;
+			const file = next.value;
+			const bytes = readSource(this.root, file.path);
+			if (typeof bytes === "string") this.#settle(file, undefined, bytes);
+			else if (!wanted || wanted(bytes)) {
+				const key = keyOf(file.path, blobId(bytes));
+				const content = this.contents.find(key);
+				if (content) this.#settle(file, key, content);
+				else fresh.push([file, await digest(file.path, key, bytes)]);
+			}
+		}
+		const added = this.contents.add(fresh.map(([, digested]) => digested));
+		for (const [file, { key }] of fresh) this.#settle(file, key, added.get(key));
+		return !next?.done;
+	}
+
+	/** Makes the index complete as far as one query goes: indexes the waiting files in which any pattern occurs. */
+	async indexMatching(files: ProjectFile[], ...patterns: RegExp[]): Promise<void> {
+		if (this.pending.size === 0) return;
+		// Decoding as Latin-1 is much faster, and leaves ASCII as it is.
+		const encoding = patterns.every(({ source }) => /^[ -~]*$/.test(source)) ? "latin1" : "utf8";
+		const occurs = (text: string) => patterns.some((pattern) => pattern.test(text));
+		const waiting = files.filter((file) => this.pending.has(file)).values();
+		for (let more = true; more; ) more = await this.indexSome(waiting, (bytes) => occurs(bytes.toString(encoding)));
+	}
+
+	/** A file as it is on disk now, with the declarations of those very bytes. */
+	async open(file: ProjectFile): Promise<OpenFile | undefined> {
+		if (file.skipped) return undefined;
+		const bytes = readSource(this.root, file.path);
+		if (typeof bytes === "string") return void this.#settle(file, undefined, bytes);
+		const key = keyOf(file.path, blobId(bytes));
+		if (key !== file.key) {
+			const content = this.contents.find(key) ?? this.contents.add([await digest(file.path, key, bytes)]).get(key);
+			this.#settle(file, key, content);
+		}
+		const { content } = file;
+		return content && { bytes, text: decode(bytes), declarations: () => this.contents.declarations(content) };
+	}
+
+	/** The stored rows that this project uses. */
+	rows(): number[] {
+		return [...this.files.values()].flatMap(({ key, content }) => {
+			return (content ?? (key ? this.contents.find(key) : undefined))?.row ?? [];
+		});
+	}
+
+	status(): Status {
+		const status: Status = {
+			files: 0,
+			pending: this.pending.size,
+			declarations: 0,
+			skipped: {},
+			bytes: this.contents.bytes,
+		};
+		for (const { content, skipped } of this.files.values()) {
+			if (skipped) status.skipped[skipped] = (status.skipped[skipped] ?? 0) + 1;
+			if (!content) continue;
+			status.files++;
+			status.declarations += content.names.split("\n").length - 1;
+		}
+		return status;
+	}
+}

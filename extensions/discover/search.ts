@@ -1,0 +1,53 @@
+// From a tool call's arguments to a question for the index, and from its answer to a result.
+import { realpathSync } from "node:fs";
+import { isAbsolute, relative, sep } from "node:path";
+import { resolveToolPath } from "../shared/file-changes.ts";
+import { type ToolResult, toolResult } from "../shared/tool-result.ts";
+import type { CodeIndex } from "./code-index.ts";
+import type { SymbolSearch } from "./indexer/protocol.ts";
+
+const LONGEST_QUERY = 500;
+
+export type SearchInput = Partial<Omit<SymbolSearch, "within">> & { path?: string };
+
+/** Results give paths from the root, so that reading comes first. Other tools read a path from the working folder. */
+function readingsOf(path: string, root: string, cwd: string): string[] {
+	const here = realpathSync(cwd);
+	const absolute = (path.startsWith(".") ? [here, root] : [root, here]).map((base) => resolveToolPath(path, base));
+	const readings = absolute
+		.map((full) => (full.startsWith(cwd + sep) ? here + full.slice(cwd.length) : full))
+		.map((full) => relative(root, full === cwd ? here : full).replaceAll(sep, "/"))
+		.filter((near) => !/^\.\.(\/|$)/.test(near) && !isAbsolute(near));
+	if (readings.length === 0) throw new Error(`${path} is outside the project, and so not indexed. Use grep.`);
+	return readings;
+}
+
+function askIndex(index: CodeIndex, name: "symbols" | "text" | "graph", input: SearchInput, cwd: string) {
+	const { query = "", path, ...filters } = input;
+	const within = path ? readingsOf(path, index.root, cwd) : undefined;
+	if (query.length > LONGEST_QUERY)
+		throw new Error(`The query is longer than ${LONGEST_QUERY} characters. Shorten it.`);
+	if (query.trim()) return index.ask(name, { ...filters, query, within });
+	if (name === "symbols" && within) return index.ask("outline", within);
+	throw new Error(name === "symbols" ? "Give a query, or a file's path for its outline." : "The query is empty.");
+}
+
+export async function search(
+	index: CodeIndex,
+	name: "symbols" | "text" | "graph",
+	input: SearchInput,
+	cwd: string,
+	signal?: AbortSignal,
+): Promise<ToolResult> {
+	const cancelled = Promise.withResolvers<never>();
+	const cancel = () => cancelled.reject(new Error("The search was cancelled."));
+	signal?.addEventListener("abort", cancel);
+	try {
+		const { text, summary, view } = await Promise.race([askIndex(index, name, input, cwd), cancelled.promise]);
+		const base = realpathSync(cwd) === index.root ? "" : `[Paths are relative to ${index.root}]\n`;
+		const result = toolResult(base + text, summary);
+		return view ? { ...result, details: Object.assign(result.details, { view }) } : result;
+	} finally {
+		signal?.removeEventListener("abort", cancel);
+	}
+}
