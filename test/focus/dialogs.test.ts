@@ -96,3 +96,45 @@ describe("a picker", () => {
 test("a text field continues from its initial text", () => {
 	expect(press(open({ kind: "input", title: "Seconds", initial: "30" }), "0", ENTER)).toEqual([{ text: "300" }]);
 });
+
+test("a masked field shows dots, and answers with the text", () => {
+	const dialog = open({ kind: "input", title: "Password", masked: true });
+	press(dialog, "h", "\x1b[200~unter 22\x1b[201~", "\x7f");
+	expect(plain(dialog.draw(SIZE))).toMatch(/› •{8} +│/);
+	expect(press(dialog, ENTER)).toEqual([{ text: "hunter 2" }]);
+});
+
+describe("a grid", () => {
+	const columns = [{ title: "id", align: "right" }, ...["name", "note", "last"].map((title) => ({ title }))];
+	const rowAt = (index) => [`${index + 1}`, `customer ${index + 1}`, `${"long ".repeat(20)}end`, `tail ${index + 1}`];
+
+	function openGrid(rows) {
+		const dialog = open({ kind: "grid", title: "q_1", columns, rowCount: 1_000_000, rows });
+		return async (...keys) => {
+			for (const key of keys) {
+				dialog.draw(SIZE);
+				dialog.press(key);
+			}
+			dialog.draw(SIZE);
+			await vi.runAllTimersAsync();
+			return plain(dialog.draw(SIZE));
+		};
+	}
+
+	test("scrolls both ways, fetches only what is in sight, and opens a row in full", async () => {
+		const rows = vi.fn(async (offset, limit) => Array.from({ length: limit }, (_, index) => rowAt(offset + index)));
+		const screenAfter = openGrid(rows);
+		expect(await screenAfter()).toMatchSnapshot();
+		expect(await screenAfter(" ", DOWN)).toMatch(/❯ 14 {2}customer 14/);
+		expect(await screenAfter("G", RIGHT, RIGHT, RIGHT, RIGHT)).toMatch(
+			/1,000,000\/1,000,000 {2}← 2 .*❯ long .* tail 1000000/s,
+		);
+		expect(await screenAfter(ENTER)).toMatch(/name +customer 1000000.*end/s);
+		expect(await screenAfter(ESCAPE, "g")).toContain("tail 1 ");
+		expect(rows.mock.calls.map(([, limit]) => limit)).toEqual([12, 12, 12, 12]);
+	});
+
+	test("says why rows cannot be fetched", async () => {
+		expect(await openGrid(() => Promise.reject(new Error("It has expired.")))()).toContain("It has expired.");
+	});
+});

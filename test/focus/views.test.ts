@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { colorToRgb, visibleWidth } from "@earendil-works/pi-tui";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -123,11 +124,11 @@ test("every view fits widths 20 to 200, and lets no control character of its dat
 	];
 	const nasty = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 8 });
 	await fc.assert(
-		fc.property(
+		fc.asyncProperty(
 			nasty,
 			nasty,
 			fc.oneof(fc.integer({ min: 20, max: 30 }), fc.integer({ min: 20, max: 200 })),
-			(a, b, width) => {
+			async (a, b, width) => {
 				const view = { title: a, subtitle: b, blocks: everyBlock(a, b) };
 				const choices = [
 					{ id: "1", label: a, detail: b },
@@ -135,6 +136,11 @@ test("every view fits widths 20 to 200, and lets no control character of its dat
 				];
 				const size = { width, height: 18 };
 				const card = open({ kind: "card", asker: b, title: a, body: view.blocks, choices, dangerous: true }).draw(size);
+				const columns = [{ title: a }, { title: b, align: "right" }, { title: "Last" }];
+				const table = open({ kind: "grid", title: a, columns, rowCount: 1, rows: async () => [[b, a, a + b]] });
+				table.draw(size);
+				await setImmediate();
+				const grid = ["\x1b[C", "\r", "\x1b"].flatMap((key) => [table.draw(size), table.press(key)][0]);
 				const row = {
 					name: "bash",
 					cwd: "/",
@@ -148,6 +154,8 @@ test("every view fits widths 20 to 200, and lets no control character of its dat
 					...card,
 					...open({ kind: "picker", title: a, items: choices }).draw(size),
 					...open({ kind: "input", title: a, hint: b, initial: a }).draw(size),
+					...open({ kind: "input", title: a, initial: b, masked: true }).draw(size),
+					...grid,
 					...["compact", "comfortable", "expanded"].flatMap((density) =>
 						drawRow({ ...row, view: density }, theme, width),
 					),

@@ -4,6 +4,7 @@ import type { Dialog, Reply } from "../../shared/ui/views.ts";
 import { cached } from "../cached.ts";
 import { cardController } from "./card.ts";
 import type { Controller, Stage } from "./controller.ts";
+import { gridController } from "./grid.ts";
 import { pickerController } from "./picker.ts";
 import { textFieldController } from "./text-field.ts";
 
@@ -12,6 +13,7 @@ const ROWS_AROUND = 6;
 
 export function controllerFor(dialog: Dialog, stage: Stage): Controller {
 	if (dialog.kind === "card") return cardController(dialog, stage);
+	if (dialog.kind === "grid") return gridController(dialog, stage);
 	return dialog.kind === "picker" ? pickerController(dialog, stage) : textFieldController(dialog, stage);
 }
 

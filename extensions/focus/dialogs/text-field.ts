@@ -8,8 +8,16 @@ export function textFieldController(dialog: TextField, { theme, keys, finish }: 
 	const hints = [hint(keys, "confirm", "confirm"), hint(keys, "cancel", "close")];
 	// Typed rather than set, which leaves the cursor at its end.
 	field.handleInput(oneLine(dialog.initial ?? ""));
+
+	function shown() {
+		if (!dialog.masked) return field;
+		const dots = createField(theme);
+		dots.setValue("•".repeat([...field.getValue()].length));
+		return dots;
+	}
+
 	return {
-		draw: (size) => drawTextField(dialog, { field: drawField(field, size), hints }, theme, size.width),
+		draw: (size) => drawTextField(dialog, { field: drawField(shown(), size), hints }, theme, size.width),
 		press(data) {
 			const intent = intentOf(keys, data);
 			if (intent === "confirm") finish({ text: field.getValue() });

@@ -1,7 +1,27 @@
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import { oneLine } from "../text.ts";
+import { oneLine, shorten } from "../text.ts";
 import { plainText } from "./plain-text.ts";
-import type { Choice, Dialog, Reply } from "./views.ts";
+import type { Choice, Dialog, Grid, Reply, Report } from "./views.ts";
+
+const PAGE = 20;
+const WIDEST_CELL = 60;
+
+/** One page of a grid. The first stands in for the whole where there is nobody to turn the pages. */
+export async function gridPage({ title, columns, rowCount, rows }: Grid, offset = 0): Promise<Report> {
+	const page = (await rows(offset, PAGE)).map((cells) => cells.map((cell) => shorten(cell, WIDEST_CELL)));
+	const subtitle = rowCount ? `rows ${offset + 1}–${offset + page.length} of ${rowCount}` : "no rows";
+	return { title, subtitle, blocks: [{ kind: "table", columns, rows: page }] };
+}
+
+async function turnPages(ui: ExtensionUIContext, grid: Grid, signal: AbortSignal): Promise<undefined> {
+	for (let offset: number | undefined = 0; offset !== undefined; ) {
+		const turns = new Map<string, number>();
+		if (offset + PAGE < grid.rowCount) turns.set("Next page", offset + PAGE);
+		if (offset > 0) turns.set("Previous page", offset - PAGE);
+		const page = plainText(await gridPage(grid, offset));
+		offset = turns.get((await ui.select(page, [...turns.keys(), "Close"], { signal })) ?? "");
+	}
+}
 
 /** A dialog in the form of Pi's own, for RPC and for Pi without Focus. */
 export async function plainDialog(
@@ -9,8 +29,10 @@ export async function plainDialog(
 	dialog: Dialog,
 	signal: AbortSignal,
 ): Promise<Reply | undefined> {
+	if (dialog.kind === "grid") return turnPages(ui, dialog, signal);
 	if (dialog.kind === "input") {
-		const text = await ui.input(oneLine(dialog.title), dialog.hint ?? dialog.initial, { signal });
+		const title = oneLine(dialog.masked ? `${dialog.title} (visible as you type)` : dialog.title);
+		const text = await ui.input(title, dialog.hint ?? dialog.initial, { signal });
 		return text === undefined ? undefined : { text };
 	}
 	const isCard = dialog.kind === "card";

@@ -77,9 +77,21 @@ export interface TextField {
 	title: string;
 	hint?: string;
 	initial?: string;
+	/** For a password: Focus draws dots. Pi's plain input cannot, and says so. */
+	masked?: boolean;
 }
 
-export type Dialog = Card | Picker | TextField;
+/** Rows to look through, however many. It has no reply. */
+export interface Grid {
+	kind: "grid";
+	title: string;
+	columns: { title: string; align?: "right" }[];
+	rowCount: number;
+	/** Asked only for the rows in sight. */
+	rows(offset: number, limit: number): Promise<string[][]>;
+}
+
+export type Dialog = Card | Picker | TextField | Grid;
 
 /** The choice or item taken, and the text typed. A dismissed dialog has no reply. */
 export interface Reply {
