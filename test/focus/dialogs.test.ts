@@ -131,7 +131,7 @@ describe("a grid", () => {
 		);
 		expect(await screenAfter(ENTER)).toMatch(/name +customer 1000000.*end/s);
 		expect(await screenAfter(ESCAPE, "g")).toContain("tail 1 ");
-		expect(rows.mock.calls.map(([, limit]) => limit)).toEqual([12, 12, 12, 12]);
+		expect(rows.mock.calls.map(([, limit]) => limit)).toEqual([12, 12, 12, 12, 12]);
 	});
 
 	test("says why rows cannot be fetched", async () => {

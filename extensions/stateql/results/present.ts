@@ -1,0 +1,91 @@
+// A stored result as the model reads it.
+import { count, shorten } from "../../shared/text.ts";
+import type { ColumnSummary } from "./analyse.ts";
+import { type Cell, type Column, columnIndex, showCell, titlesOf } from "./cells.ts";
+import { readPage } from "./file.ts";
+import type { Result } from "./handles.ts";
+
+export type Mask = (text: string) => string;
+
+const PREVIEW = { rows: 10, whole: 25, characters: 4000 };
+const PAGE = { rows: 50, most: 500, characters: 16_000 };
+const LEAST_CELL = 60;
+/** Read beyond what is shown, so that a cut cannot leave half of a secret that the mask would not know. */
+const MARGIN = 4000;
+
+export const indexesOf = ({ columns }: Result, names: string[] = []): number[] =>
+	names.length ? names.map((name) => columnIndex(columns, name)) : [...columns.keys()];
+
+export const sizeText = ({ rows, cut }: Result): string =>
+	count(rows, "row") + (cut ? `, cut at the ${cut === "rows" ? "row" : "size"} limit` : "");
+
+export const headline = (result: Result): string =>
+	`${result.handle}: ${sizeText(result)}${result.cut ? ". The query has more, so counts and summaries of it are partial" : ""}`;
+
+function cellWithin(cell: Cell, column: Column, room: number, mask: Mask): string {
+	const masked = typeof cell === "string" && cell.length > room ? mask(cell) : cell;
+	return shorten(showCell(masked, column), room);
+}
+
+function table(result: Result, indexes: number[], offset: number, limit: number, budget: number, mask: Mask): string {
+	const titles = titlesOf(result.columns);
+	const shown = Math.max(1, Math.min(limit, result.rows - offset));
+	const room = Math.max(LEAST_CELL, Math.floor(budget / shown / Math.min(indexes.length, 2)));
+	const lines = [indexes.map((index) => showCell(titles[index] ?? "", { name: "", kind: "text" })).join(" | ")];
+	// No more rows are read than could fit at three characters a cell.
+	const page = {
+		offset,
+		limit: Math.min(limit, Math.ceil(budget / 3 / indexes.length)),
+		columns: indexes,
+		longest: room + MARGIN,
+	};
+	let [used, isShortened] = [0, false];
+	for (const row of readPage(result.path, page)) {
+		const within = (width: number) =>
+			row.map((cell, at) => cellWithin(cell, result.columns[indexes[at] ?? 0] as Column, width, mask));
+		let cells = within(room);
+		if (cells.join(" | ").length > budget + 3 * cells.length)
+			cells = within(Math.max(20, Math.floor(budget / cells.length)));
+		used += cells.join(" | ").length;
+		if (used > budget && lines.length > 1) break;
+		isShortened ||= cells.some((cell) => cell.endsWith("…"));
+		lines.push(cells.join(" | "));
+	}
+	const next = offset + lines.length - 1;
+	if (next < result.rows) lines.push(`${(result.rows - next).toLocaleString("en")} more: rows with offset ${next}.`);
+	if (isShortened)
+		lines.push("… marks a cut cell: ask rows for fewer rows and columns, or have the user /stateql export it.");
+	return lines.join("\n");
+}
+
+export function preview(result: Result, mask: Mask): string {
+	const limit = result.rows <= PREVIEW.whole ? PREVIEW.whole : PREVIEW.rows;
+	return `${headline(result)}\n${table(result, indexesOf(result), 0, limit, PREVIEW.characters, mask)}`;
+}
+
+export function page(
+	result: Result,
+	request: { offset?: number; limit?: number; columns?: string[] },
+	mask: Mask,
+): string {
+	const { offset = 0, limit = PAGE.rows, columns } = request;
+	if (offset && offset >= result.rows) throw new Error(`${result.handle} has only ${count(result.rows, "row")}.`);
+	return `${headline(result)}\n${table(result, indexesOf(result, columns), offset, Math.min(limit, PAGE.most), PAGE.characters, mask)}`;
+}
+
+export function summaryText(result: Result, indexes: number[], summaries: ColumnSummary[], mask: Mask): string {
+	const titles = titlesOf(result.columns);
+	const lines = summaries.map(({ nulls, distinct, least, most, mean, commonest, times }, at) => {
+		const index = indexes[at] ?? 0;
+		const show = (cell: Cell) => cellWithin(cell, result.columns[index] as Column, LEAST_CELL, mask);
+		const facts = [
+			`${distinct} distinct`,
+			nulls > 0 && `${nulls} NULL`,
+			distinct > 0 && `from ${show(least)} to ${show(most)}`,
+			mean !== null && `mean ≈ ${Number(mean.toPrecision(12))}`,
+			times > 1 && `commonest ${show(commonest)} ×${times}`,
+		];
+		return `${titles[index]}: ${facts.filter(Boolean).join(", ")}`;
+	});
+	return [headline(result), ...lines].join("\n");
+}
