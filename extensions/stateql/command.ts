@@ -11,18 +11,17 @@ import type { Block, Grid } from "../shared/ui/views.ts";
 import type { Desk } from "./desk.ts";
 import type { Input } from "./input.ts";
 import { historyBlocks, resultItem, statusBlocks } from "./overview.ts";
-import { cellText, isNumeric, titlesOf } from "./results/cells.ts";
-import { readPage } from "./results/file.ts";
+import { cellText, clip, isNumeric, titlesOf } from "./results/cells.ts";
+import { readRows } from "./results/file.ts";
 import type { Result } from "./results/handles.ts";
-import { indexesOf, sizeText } from "./results/present.ts";
+import { sizeText } from "./results/present.ts";
 import { stateqlTool } from "./tool.ts";
 
 const LONGEST_CELL = 10_000;
 const EXPORT_SECONDS = 3600;
 
 function gridOf(result: Result): Grid {
-	const read = (offset: number, limit: number) =>
-		readPage(result.path, { offset, limit, columns: indexesOf(result), longest: LONGEST_CELL + 1 });
+	const read = (offset: number, limit: number) => [...readRows(result.path, offset, limit)];
 	const [first, titles] = [read(0, 1)[0], titlesOf(result.columns)];
 	return {
 		kind: "grid",
@@ -33,7 +32,9 @@ function gridOf(result: Result): Grid {
 		})),
 		rowCount: result.rows,
 		rows: async (offset, limit) =>
-			read(offset, limit).map((row) => row.map((cell) => reveal(shorten(cellText(cell), LONGEST_CELL)))),
+			read(offset, limit).map((row) =>
+				row.map((cell) => reveal(shorten(cellText(clip(cell, LONGEST_CELL + 1)), LONGEST_CELL))),
+			),
 	};
 }
 

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
@@ -39,14 +38,3 @@ export const contentsOf = (folder) =>
 		.filter((entry) => entry.isFile())
 		.map((entry) => readFileSync(join(entry.parentPath, entry.name), "latin1"))
 		.join("\n");
-
-/** The processes that run, and are not just waiting to be reaped. */
-export const processes = () =>
-	execFileSync("ps", ["-A", "-o", "pid=,ppid=,stat=,rss="], { encoding: "utf8" })
-		.trim()
-		.split("\n")
-		.map((line) => line.trim().split(/\s+/))
-		.filter(([, , state]) => !state.startsWith("Z"))
-		.map(([pid, parent, , rss]) => ({ pid: Number(pid), parent: Number(parent), megabytes: rss / 1024 }));
-
-export const workersOf = (pi) => processes().filter(({ parent }) => parent === pi.child.pid);

@@ -188,10 +188,8 @@ for (const engine of ENGINES) {
 			expect(await pi.ok("query", "SELECT total FROM orders WHERE id = 1")).toMatch(/\n10$/);
 
 			if (!engine.running) return;
-			await pi.send(
-				{ type: "prompt", message: "Go." },
-				pi.script(call("stateql", { command: "query", sql: engine.endless })),
-			);
+			pi.script(call("stateql", { command: "query", sql: engine.endless }));
+			await pi.send({ type: "prompt", message: "Go." });
 			await expect.poll(() => numberFrom(engine.running)).toBe(1);
 			pi.child.kill("SIGKILL");
 			await expect.poll(() => numberFrom(engine.running)).toBe(0);
@@ -228,49 +226,48 @@ for (const engine of ENGINES) {
 			expect(pi.dialogs.at(-1).options[0]).toBe("Deny");
 		});
 
-		serverTest.for([["stateql"], ["stateql", "guard", "focus"]])(
-			"keeps a password out of all that is stored or sent, with %s %s",
-			async (names) => {
-				const cwd = makeRepo({
-					".env": `\ufeff# the shop\r\nexport SHOP="${server.url}"\r\nBROKEN=mongodb://a:${PASSWORD}@db/x\r\n`,
-				});
-				const pi = await startStateql({ cwd, packages: [only(...names)] });
-				const bare = server.url.replace(`:${PASSWORD}`, "");
-				expect(await pi.ok("connect", { env: "SHOP" })).toMatch(/^c1: \w+ \$SHOP, read-only.$/);
-				expect(pi.card()).toContain(bare);
-				await pi.ok("query", "SELECT 1");
-				await pi.fails("connect", { env: "BROKEN" });
+		// Guard is on beside one server, and off beside the other.
+		serverTest("keeps a password out of all that is stored or sent", async () => {
+			const names = engine.name === "MariaDB" ? ["stateql", "guard", "focus"] : ["stateql"];
+			const cwd = makeRepo({
+				".env": `\ufeff# the shop\r\nexport SHOP="${server.url}"\r\nBROKEN=mongodb://a:${PASSWORD}@db/x\r\n`,
+			});
+			const pi = await startStateql({ cwd, packages: [only(...names)] });
+			const bare = server.url.replace(`:${PASSWORD}`, "");
+			expect(await pi.ok("connect", { env: "SHOP" })).toMatch(/^c1: \w+ \$SHOP, read-only.$/);
+			expect(pi.card()).toContain(bare);
+			await pi.ok("query", "SELECT 1");
+			await pi.fails("connect", { env: "BROKEN" });
 
-				pi.answer("Connect", undefined);
-				expect(await pi.fails("connect", { target: bare })).toContain("did not give one");
-				pi.answer("Connect", "wrong", PASSWORD);
-				await pi.ok("connect", { target: bare });
-				expect(pi.card()).toContain("That was refused");
-				await pi.command("/stateql clear");
-				pi.answer(PASSWORD);
-				await pi.ok("query", "SELECT 1");
-				expect(pi.card()).toContain("Password for");
+			pi.answer("Connect", undefined);
+			expect(await pi.fails("connect", { target: bare })).toContain("did not give one");
+			pi.answer("Connect", "wrong", PASSWORD);
+			await pi.ok("connect", { target: bare });
+			expect(pi.card()).toContain("That was refused");
+			await pi.command("/stateql clear");
+			pi.answer(PASSWORD);
+			await pi.ok("query", "SELECT 1");
+			expect(pi.card()).toContain("Password for");
 
-				await pi.command("/stateql clear");
-				await pi.ok("save_profile", { profile: "shop", target: server.url });
-				await pi.ok("connect", { profile: "shop" });
-				await pi.fails("connect", { target: `${server.url}_missing` });
-				await pi.command(`/stateql connect ${server.url}`);
-				await pi.ok("status");
-				await pi.stop();
+			await pi.command("/stateql clear");
+			await pi.ok("save_profile", { profile: "shop", target: server.url });
+			await pi.ok("connect", { profile: "shop" });
+			await pi.fails("connect", { target: `${server.url}_missing` });
+			await pi.command(`/stateql connect ${server.url}`);
+			await pi.ok("status");
+			await pi.stop();
 
-				// What the model itself types streams past before anything can be taken out of it.
-				const events = pi.log.filter(({ type }) => !/^message_(start|update)$/.test(type));
-				const everything = JSON.stringify([pi.requests, events]) + pi.stderr() + contentsOf(pi.env.HOME);
-				expect(existsSync(join(pi.agentDir, "sessions"))).toBe(true);
-				expect(
-					everything
-						.split(PASSWORD)
-						.slice(0, -1)
-						.map((before) => before.slice(-200)),
-				).toEqual([]);
-			},
-		);
+			// What the model itself types streams past before anything can be taken out of it.
+			const events = pi.log.filter(({ type }) => !/^message_(start|update)$/.test(type));
+			const everything = JSON.stringify([pi.requests, events]) + pi.stderr() + contentsOf(pi.env.HOME);
+			expect(existsSync(join(pi.agentDir, "sessions"))).toBe(true);
+			expect(
+				everything
+					.split(PASSWORD)
+					.slice(0, -1)
+					.map((before) => before.slice(-200)),
+			).toEqual([]);
+		});
 
 		test.runIf(engine.name === "MariaDB")("says where MySQL commits by itself", async () => {
 			const pi = await connected();

@@ -29,6 +29,7 @@ export const ENGINES = [
 		writes: (file) => [
 			"PRAGMA query_only = off",
 			"EXPLAIN PRAGMA main.query_only(0)",
+			"EXPLAIN \ufeffPRAGMA foreign_keys = 0",
 			"; PRAGMA user_version = 7",
 			"PRAGMA journal_mode = WAL",
 			"PRAGMA 'optimize'",

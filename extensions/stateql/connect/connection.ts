@@ -67,8 +67,9 @@ export class Connection {
 		const server = target.engine === "sqlite" ? undefined : target;
 		const usesKeyring = (await settings.get())["stateql.keyring"];
 		let password: Password | undefined = given ? undefined : server && (await passwords.recall(server, usesKeyring));
+		const worker = new Worker(server !== undefined);
 		for (let tries = 0; ; tries++) {
-			const [worker, text] = [new Worker(server !== undefined), password?.text ?? given];
+			const text = password?.text ?? given;
 			try {
 				this.dialect = await this.limited(worker, { signal }, (call) =>
 					call("open", target, { readOnly: this.source.readOnly, password: text }),
@@ -78,11 +79,11 @@ export class Connection {
 				this.expired?.addEventListener("abort", () => this.letGoOfPassword());
 				return worker;
 			} catch (error) {
-				worker.stop();
 				const needsPassword = server && (error as { code?: string }).code === NEEDS_PASSWORD;
 				password =
 					needsPassword && tries < PASSWORD_TRIES ? await passwords.ask(server, Boolean(text), signal) : undefined;
 				if (password) continue;
+				worker.stop();
 				const cause = text ? messageOf(error).replaceAll(text, "…") : messageOf(error);
 				const advice = /certificate|SSL|TLS|secure/i.test(cause)
 					? ' If the user trusts this server, connect with tls: "no-verify", or "off".'
@@ -128,6 +129,9 @@ export class Connection {
 			this.idleTimer = setTimeout(() => this.close(`it was idle for ${idleSeconds} s`), idleSeconds * 1000);
 		} else if (this.standing === "lost") {
 			this.close(this.target.engine === "sqlite" ? "a statement in it was stopped" : "the connection was lost");
+			// Opening a file undoes a write that was cut off. If that fails, the next command says why.
+			if (this.target.engine === "sqlite" && !this.source.readOnly)
+				this.worker = await this.open().catch(() => undefined);
 		} else if (this.transaction) this.breakOff("rolled back", "the database ended it");
 		else if (this.worker && this.standing === "transaction") {
 			await this.limited(this.worker, {}, (call) => call("control", "ROLLBACK")).catch(() => this.worker?.stop());

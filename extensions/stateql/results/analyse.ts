@@ -1,7 +1,7 @@
 // Filters, sorts, counts and summarises a stored result. It runs in the worker.
-import type Database from "better-sqlite3";
+import Database from "better-sqlite3";
 import { type Cell, type Column, columnIndex, instantKey, NUMERAL, numberKey } from "./cells.ts";
-import { type Destination, type Shape, withFile, writeResult } from "./file.ts";
+import { type Destination, readRows, type Shape, writeResult } from "./file.ts";
 
 export interface Stored {
 	path: string;
@@ -22,12 +22,24 @@ export interface Selection {
 
 const LAST = 2n ** 63n - 1n;
 
-function withKeys(file: Database.Database): Database.Database {
+/** Loads the rows into a temporary database on disk, as the table `cells` with the columns `c0`, `c1`… */
+function withCells<Value>({ path, columns }: Stored, use: (database: Database.Database) => Value): Value {
+	const database = new Database("").defaultSafeIntegers();
 	const key = (name: string, of: (text: string) => Cell) =>
-		file.function(name, { deterministic: true }, (cell) => (cell === null ? null : of(String(cell))));
-	key("number_key", numberKey);
-	key("instant_key", (text) => instantKey(text) ?? (/^-| BC$/.test(text) ? -LAST : LAST));
-	return file;
+		database.function(name, { deterministic: true }, (cell) => (cell === null ? null : of(String(cell))));
+	try {
+		key("number_key", numberKey);
+		key("instant_key", (text) => instantKey(text) ?? (/^-| BC$/.test(text) ? -LAST : LAST));
+		database.table("stored", {
+			columns: columns.map((_, index) => `c${index}`),
+			*rows() {
+				yield* readRows(path);
+			},
+		});
+		return use(database.exec("CREATE TABLE cells AS SELECT * FROM stored"));
+	} finally {
+		database.close();
+	}
 }
 
 function keyOf(columns: Column[], index: number): string {
@@ -63,31 +75,27 @@ function whereClause(columns: Column[], conditions: Condition[] = []) {
 	return { sql: ["1", ...tests.map(({ sql }) => sql)].join(" AND "), values: tests.flatMap(({ values }) => values) };
 }
 
-export function select(
-	{ path, columns }: Stored,
-	{ where, sort = [] }: Selection,
-	to: Destination,
-): Promise<Shape | undefined> {
+export function select(stored: Stored, { where, sort = [] }: Selection, to: Destination): Promise<Shape | undefined> {
+	const { columns } = stored;
 	const { sql, values } = whereClause(columns, where);
 	const order = sort.map((term) => {
 		const [, name = "", direction = ""] = /^(.*?)(?:\s+(asc|desc))?$/is.exec(term.trim()) ?? [];
 		return `${keyOf(columns, columnIndex(columns, name))} ${direction} NULLS LAST`;
 	});
 	return writeResult(to, async (sink) =>
-		withFile(path, (file) => {
-			const rows = withKeys(file).prepare<Cell[], Cell[]>(
-				`SELECT * FROM cells WHERE ${sql} ORDER BY ${[...order, "rowid"]}`,
-			);
+		withCells(stored, (database) => {
+			const rows = database.prepare<Cell[], Cell[]>(`SELECT * FROM cells WHERE ${sql} ORDER BY ${[...order, "rowid"]}`);
 			sink.start(columns);
 			for (const row of rows.raw().iterate(...values)) if (!sink.add(row)) break;
 		}),
 	);
 }
 
-export function countRows({ path, columns }: Stored, where?: Condition[]): number {
+export function countRows(stored: Stored, where?: Condition[]): number {
+	const { columns } = stored;
 	const { sql, values } = whereClause(columns, where);
-	return withFile(path, (file) =>
-		Number(withKeys(file).prepare(`SELECT count(*) FROM cells WHERE ${sql}`).pluck().get(values)),
+	return withCells(stored, (database) =>
+		Number(database.prepare(`SELECT count(*) FROM cells WHERE ${sql}`).pluck().get(values)),
 	);
 }
 
@@ -101,8 +109,9 @@ export interface ColumnSummary {
 	times: bigint;
 }
 
-export function summarise({ path, columns }: Stored, indexes: number[]): ColumnSummary[] {
-	return withFile(path, (file) =>
+export function summarise(stored: Stored, indexes: number[]): ColumnSummary[] {
+	const { columns } = stored;
+	return withCells(stored, (database) =>
 		indexes.map((index) => {
 			const [cell, key] = [`c${index}`, keyOf(columns, index)];
 			const isNumber = columns[index]?.kind === "number" ? "1" : `typeof(${cell}) IN ('integer', 'real')`;
@@ -114,7 +123,7 @@ export function summarise({ path, columns }: Stored, indexes: number[]): ColumnS
 					(SELECT cell AS least, min(key), count(*) AS "distinct" FROM groups),
 					(SELECT cell AS most, max(key) FROM groups),
 					(SELECT cell AS commonest, max(times) AS times FROM groups)`;
-			return withKeys(file).prepare(sql).get() as ColumnSummary;
+			return database.prepare(sql).get() as ColumnSummary;
 		}),
 	);
 }

@@ -20,10 +20,14 @@ export function cellText(cell: Cell): string {
 	return typeof cell === "number" && /^-?\d+$/.test(`${cell}`) ? `${cell}.0` : String(cell);
 }
 
+export const clip = (cell: Cell, length: number): Cell =>
+	typeof cell === "string" ? cell.slice(0, length) : Buffer.isBuffer(cell) ? cell.subarray(0, length) : cell;
+
 /** Text is bare, unless it could then be taken for another value, or for two. */
-export function showCell(cell: Cell, column: Column): string {
+export function showCell(cell: Cell, column?: Column): string {
 	if (typeof cell !== "string") return cellText(cell);
-	const isAmbiguous = /^$|^NULL$|^["\s]|^x'|\s$|\||\p{Cc}/u.test(cell) || (column.kind === "any" && NUMERAL.test(cell));
+	const isAmbiguous =
+		/^$|^NULL$|^["\s]|^x'|\s$|\||\p{Cc}/u.test(cell) || (column?.kind === "any" && NUMERAL.test(cell));
 	return isAmbiguous ? JSON.stringify(cell) : cell;
 }
 

@@ -5,8 +5,6 @@ import { type Handler, type Input, queryOf, required } from "../input.ts";
 import type { Result } from "./handles.ts";
 import { headline, indexesOf, page, preview, sizeText, summaryText } from "./present.ts";
 
-const MOST_SUMMARIES = 60;
-
 const resultOf = (desk: Desk, input: Input) => desk.handles().get(required(input, "handle"));
 
 async function previewOf(desk: Desk, result: Result | undefined) {
@@ -57,12 +55,9 @@ export const countRows: Handler = async (desk, input, limits) => {
 export const summary: Handler = async (desk, input, limits) => {
 	if (input.where?.length) throw new Error("summary takes a whole result. Use filter first.");
 	const result = resultOf(desk, input);
-	const all = indexesOf(result, input.columns);
-	const indexes = all.slice(0, MOST_SUMMARIES);
+	const indexes = indexesOf(result, input.columns);
 	const summaries = await desk.analyse(limits, (call) => call("summarise", result, indexes));
-	const rest =
-		all.length > indexes.length ? `\n${all.length - indexes.length} more columns: name them in columns.` : "";
-	return toolResult(summaryText(result, indexes, summaries, await desk.mask()) + rest);
+	return toolResult(summaryText(result, indexes, summaries, await desk.mask()));
 };
 
 export const alias: Handler = async (desk, input) => {

@@ -2,7 +2,7 @@
 import { appendFileSync, closeSync, openSync, rmSync } from "node:fs";
 import type { Stored } from "./analyse.ts";
 import { type Cell, type Column, cellText, isNumeric, NUMERAL, numberKey, uniqueNames } from "./cells.ts";
-import { withFile } from "./file.ts";
+import { readRows } from "./file.ts";
 
 const CHUNK = 1 << 16;
 
@@ -48,16 +48,14 @@ function* lines(rows: Iterable<Cell[]>, columns: Column[], format: "csv" | "json
 export function exportResult({ path, columns }: Stored, format: "csv" | "json", to: string): void {
 	const output = openSync(to, "wx", 0o600);
 	try {
-		withFile(path, (file) => {
-			let pending = "";
-			for (const line of lines(file.prepare<[], Cell[]>("SELECT * FROM cells").raw().iterate(), columns, format)) {
-				pending += line;
-				if (pending.length < CHUNK) continue;
-				appendFileSync(output, pending);
-				pending = "";
-			}
+		let pending = "";
+		for (const line of lines(readRows(path), columns, format)) {
+			pending += line;
+			if (pending.length < CHUNK) continue;
 			appendFileSync(output, pending);
-		});
+			pending = "";
+		}
+		appendFileSync(output, pending);
 	} catch (error) {
 		rmSync(to);
 		throw error;

@@ -1,4 +1,6 @@
-// A result's file: one table, `cells`, with a column `c0`, `c1`… for each of the result's, in the order of its rowid.
+// A result's file holds its rows in blocks, in V8's serialisation: it keeps every type, and is four times as fast to
+// write as a row for each row.
+import { deserialize, serialize } from "node:v8";
 import Database from "better-sqlite3";
 import { openDatabase } from "../../shared/sqlite.ts";
 import type { Cell, Column } from "./cells.ts";
@@ -25,25 +27,13 @@ export interface Destination {
 }
 
 const FORMAT = 1;
-// An INSERT of many rows is several times faster than one for each.
-const BATCH_CELLS = 500;
-const BATCH_BYTES = 1 << 20;
+const SCHEMA = "CREATE TABLE blocks (first INTEGER PRIMARY KEY, rows BLOB NOT NULL)";
+const BLOCK_BYTES = 1 << 16;
 
-export const sizeOf = (row: Cell[]): number =>
-	row.reduce<number>(
-		(sum, cell) => sum + (typeof cell === "string" || Buffer.isBuffer(cell) ? Buffer.byteLength(cell) + 1 : 8),
-		0,
-	);
-
-export function createFile(path: string, width: number): Database.Database {
-	const file = openDatabase(
-		path,
-		FORMAT,
-		`CREATE TABLE cells (${Array.from({ length: width }, (_, index) => `c${index}`)})`,
-	);
-	// A file counts only once the catalog lists it, so a half-written one needs no journal.
-	file.unsafeMode().exec("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -2000; BEGIN");
-	return file;
+export function sizeOf(row: Cell[]): number {
+	let bytes = 0;
+	for (const cell of row) bytes += typeof cell === "string" || Buffer.isBuffer(cell) ? Buffer.byteLength(cell) + 1 : 8;
+	return bytes;
 }
 
 /** Streams what `produce` yields into a file. A statement without columns has no shape, and makes no file. */
@@ -52,26 +42,25 @@ export async function writeResult(
 	produce: (sink: Sink) => Promise<unknown>,
 ): Promise<Shape | undefined> {
 	const shape: Shape = { columns: [], rows: 0, bytes: 0 };
-	const inserts = new Map<number, Database.Statement>();
 	let file: Database.Database | undefined;
-	let [batch, flushedBytes]: [Cell[], number] = [[], 0];
+	let block: Cell[][] = [];
+	let flushedBytes = 0;
 
 	function flush() {
-		if (!file || batch.length === 0) return;
-		const tuple = () => `(${shape.columns.map(() => "?")})`;
-		const insert =
-			inserts.get(batch.length) ??
-			file.prepare(`INSERT INTO cells VALUES ${Array(batch.length / shape.columns.length).fill(tuple())}`);
-		inserts.set(batch.length, insert);
-		insert.run(batch);
-		[batch, flushedBytes] = [[], shape.bytes];
+		if (block.length)
+			file?.prepare("INSERT INTO blocks VALUES (?, ?)").run(shape.rows - block.length, serialize(block));
+		block = [];
+		flushedBytes = shape.bytes;
 	}
 
 	try {
 		await produce({
 			start(columns) {
 				shape.columns = columns;
-				if (columns.length) file = createFile(to.path, columns.length);
+				if (columns.length)
+					file = openDatabase(to.path, FORMAT, SCHEMA).exec(
+						"PRAGMA synchronous = OFF; PRAGMA cache_size = -2000; BEGIN",
+					);
 			},
 			add(row) {
 				const bytes = shape.bytes + sizeOf(row);
@@ -79,8 +68,8 @@ export async function writeResult(
 				if (shape.cut) return false;
 				shape.rows++;
 				shape.bytes = bytes;
-				for (const cell of row) batch.push(cell);
-				if (batch.length >= BATCH_CELLS || bytes - flushedBytes > BATCH_BYTES) flush();
+				block.push(row);
+				if (bytes - flushedBytes > BLOCK_BYTES) flush();
 				return true;
 			},
 		});
@@ -91,28 +80,16 @@ export async function writeResult(
 	}
 }
 
-export function withFile<Value>(path: string, use: (file: Database.Database) => Value): Value {
+export function* readRows(path: string, offset = 0, limit = Infinity): Generator<Cell[]> {
 	const file = new Database(path, { readonly: true, fileMustExist: true });
 	try {
-		return use(file.defaultSafeIntegers());
+		const blocks = file.prepare<[number, number], { first: number; rows: Buffer }>(
+			"SELECT * FROM blocks WHERE first >= (SELECT max(first) FROM blocks WHERE first <= ?) AND first < ? ORDER BY first",
+		);
+		for (const { first, rows } of blocks.iterate(offset, offset + limit)) {
+			yield* deserialize(rows).slice(Math.max(0, offset - first), offset + limit - first);
+		}
 	} finally {
 		file.close();
 	}
-}
-
-export interface Page {
-	offset: number;
-	limit: number;
-	/** Indexes of columns. */
-	columns: number[];
-	/** Cells are cut at this many characters or bytes. */
-	longest: number;
-}
-
-export function readPage(path: string, { offset, limit, columns, longest }: Page): Cell[][] {
-	const cells = columns.map(
-		(index) => `iif(octet_length(c${index}) > ${longest}, substr(c${index}, 1, ${longest}), c${index})`,
-	);
-	const sql = `SELECT ${cells} FROM cells WHERE rowid > ? ORDER BY rowid LIMIT ?`;
-	return withFile(path, (file) => file.prepare<unknown[], Cell[]>(sql).raw().all(offset, limit));
 }

@@ -1,8 +1,8 @@
 // A stored result as the model reads it.
 import { count, shorten } from "../../shared/text.ts";
 import type { ColumnSummary } from "./analyse.ts";
-import { type Cell, type Column, columnIndex, showCell, titlesOf } from "./cells.ts";
-import { readPage } from "./file.ts";
+import { type Cell, clip, columnIndex, showCell, titlesOf } from "./cells.ts";
+import { readRows } from "./file.ts";
 import type { Result } from "./handles.ts";
 
 export type Mask = (text: string) => string;
@@ -10,11 +10,18 @@ export type Mask = (text: string) => string;
 const PREVIEW = { rows: 10, whole: 25, characters: 4000 };
 const PAGE = { rows: 50, most: 500, characters: 16_000 };
 const LEAST_CELL = 60;
+const LONGEST_TITLE = 200;
+const MOST_COLUMNS = 100;
 /** Read beyond what is shown, so that a cut cannot leave half of a secret that the mask would not know. */
 const MARGIN = 4000;
 
 export const indexesOf = ({ columns }: Result, names: string[] = []): number[] =>
-	names.length ? names.map((name) => columnIndex(columns, name)) : [...columns.keys()];
+	(names.length ? names.map((name) => columnIndex(columns, name)) : [...columns.keys()]).slice(0, MOST_COLUMNS);
+
+const columnsLeftOut = ({ columns }: Result, indexes: number[]): string[] =>
+	indexes.length === MOST_COLUMNS && columns.length > MOST_COLUMNS
+		? [`Only ${MOST_COLUMNS} of ${columns.length} columns are shown: name others in columns.`]
+		: [];
 
 export const sizeText = ({ rows, cut }: Result): string =>
 	count(rows, "row") + (cut ? `, cut at the ${cut === "rows" ? "row" : "size"} limit` : "");
@@ -22,30 +29,26 @@ export const sizeText = ({ rows, cut }: Result): string =>
 export const headline = (result: Result): string =>
 	`${result.handle}: ${sizeText(result)}${result.cut ? ". The query has more, so counts and summaries of it are partial" : ""}`;
 
-function cellWithin(cell: Cell, column: Column, room: number, mask: Mask): string {
-	const masked = typeof cell === "string" && cell.length > room ? mask(cell) : cell;
-	return shorten(showCell(masked, column), room);
+function cellWithin({ columns }: Result, index: number, cell: Cell, room: number, mask: Mask): string {
+	const near = clip(cell, room + MARGIN);
+	return shorten(
+		showCell(typeof near === "string" && near.length > room - 2 ? mask(near) : near, columns[index]),
+		room,
+	);
 }
 
 function table(result: Result, indexes: number[], offset: number, limit: number, budget: number, mask: Mask): string {
 	const titles = titlesOf(result.columns);
-	const shown = Math.max(1, Math.min(limit, result.rows - offset));
-	const room = Math.max(LEAST_CELL, Math.floor(budget / shown / Math.min(indexes.length, 2)));
-	const lines = [indexes.map((index) => showCell(titles[index] ?? "", { name: "", kind: "text" })).join(" | ")];
-	// No more rows are read than could fit at three characters a cell.
-	const page = {
-		offset,
-		limit: Math.min(limit, Math.ceil(budget / 3 / indexes.length)),
-		columns: indexes,
-		longest: room + MARGIN,
-	};
+	const lines = [indexes.map((index) => shorten(showCell(titles[index] ?? ""), LONGEST_TITLE)).join(" | ")];
+	// A row's share of the budget, of which one long cell may take half.
+	const share = Math.floor(budget / Math.max(1, Math.min(limit, result.rows - offset)));
+	const room = Math.max(LEAST_CELL, indexes.length > 1 ? share >> 1 : share);
 	let [used, isShortened] = [0, false];
-	for (const row of readPage(result.path, page)) {
+	for (const row of readRows(result.path, offset, limit)) {
 		const within = (width: number) =>
-			row.map((cell, at) => cellWithin(cell, result.columns[indexes[at] ?? 0] as Column, width, mask));
-		let cells = within(room);
-		if (cells.join(" | ").length > budget + 3 * cells.length)
-			cells = within(Math.max(20, Math.floor(budget / cells.length)));
+			indexes.map((index) => cellWithin(result, index, row[index] ?? null, width, mask));
+		const roomy = within(room);
+		const cells = roomy.join("").length > budget ? within(Math.max(20, Math.floor(budget / indexes.length))) : roomy;
 		used += cells.join(" | ").length;
 		if (used > budget && lines.length > 1) break;
 		isShortened ||= cells.some((cell) => cell.endsWith("…"));
@@ -55,7 +58,7 @@ function table(result: Result, indexes: number[], offset: number, limit: number,
 	if (next < result.rows) lines.push(`${(result.rows - next).toLocaleString("en")} more: rows with offset ${next}.`);
 	if (isShortened)
 		lines.push("… marks a cut cell: ask rows for fewer rows and columns, or have the user /stateql export it.");
-	return lines.join("\n");
+	return [...lines, ...columnsLeftOut(result, indexes)].join("\n");
 }
 
 export function preview(result: Result, mask: Mask): string {
@@ -77,7 +80,7 @@ export function summaryText(result: Result, indexes: number[], summaries: Column
 	const titles = titlesOf(result.columns);
 	const lines = summaries.map(({ nulls, distinct, least, most, mean, commonest, times }, at) => {
 		const index = indexes[at] ?? 0;
-		const show = (cell: Cell) => cellWithin(cell, result.columns[index] as Column, LEAST_CELL, mask);
+		const show = (cell: Cell) => cellWithin(result, index, cell, LEAST_CELL, mask);
 		const facts = [
 			`${distinct} distinct`,
 			nulls > 0 && `${nulls} NULL`,
@@ -87,5 +90,5 @@ export function summaryText(result: Result, indexes: number[], summaries: Column
 		];
 		return `${titles[index]}: ${facts.filter(Boolean).join(", ")}`;
 	});
-	return [headline(result), ...lines].join("\n");
+	return [headline(result), ...lines, ...columnsLeftOut(result, indexes)].join("\n");
 }

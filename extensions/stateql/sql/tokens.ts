@@ -77,7 +77,8 @@ export function tokenize(sql: string, dialect: Dialect): Token[] {
 	const groups = Object.entries({ ...patternsOf(dialect), symbol: SYMBOL }).map(
 		([kind, part]) => `(?<${kind}>${part})`,
 	);
-	const scanner = new RegExp(String.raw`[\t-\r ]+|${groups.join("|")}`, "y");
+	// SQLite takes a byte order mark for a space.
+	const scanner = new RegExp(String.raw`[\t-\r \ufeff]+|${groups.join("|")}`, "y");
 	const tokens: Token[] = [];
 	let depth = 0;
 	for (let match = scanner.exec(sql); match; match = scanner.exec(sql)) {

@@ -64,6 +64,7 @@ export async function openPostgres(server: Server, { password }: Access): Promis
 		status = message.status;
 	});
 	await client.connect().catch((error) => {
+		client.connection.stream.destroy();
 		throw Object.assign(error, error.code === "28P01" && { code: NEEDS_PASSWORD });
 	});
 
