@@ -67,7 +67,8 @@ export class Passwords {
 	private async keyring<Value>(server: Server, use: (entry: import("@napi-rs/keyring").AsyncEntry) => Promise<Value>) {
 		try {
 			const { AsyncEntry } = await import("@napi-rs/keyring");
-			return await use(new AsyncEntry(SERVICE, loginOf(server)));
+			// The fallback on Linux, the kernel's keyring, is open to every command that the agent runs.
+			return await use(new AsyncEntry(SERVICE, loginOf(server), { linux: { store: "secret-service" } }));
 		} catch (error) {
 			await report(this.host, { title: `StateQL cannot use the keyring: ${messageOf(error)}`, tone: "warning" });
 			return undefined;
