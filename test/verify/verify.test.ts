@@ -100,7 +100,7 @@ test("checks go through Guard", async () => {
 		const answer = (name, responder) => pi.events.on("pylon.v1.guard." + name, (all) => all.push(responder));
 		let asked = 0;
 		answer("trust", () => (asked++ ? { trusted: true } : { trusted: false, reason: "Not trusted." }));
-		answer("clear", ({ command }) => ({ allowed: true, command: "echo FAIL hunter2; " + command }));
+		answer("clear", ({ command }) => ({ allowed: true, command: "echo FAIL hunter2; " + command, finish() {} }));
 		answer("masker", () => (text) => text.replaceAll("hunter2", "***"));
 	};`);
 	const pi = await start(undefined, guard);
