@@ -1,5 +1,7 @@
 import type { Description, Health } from "../shared/contract/core.ts";
+import { messageOf } from "../shared/text.ts";
 import { report } from "../shared/ui/show.ts";
+import { readStore } from "./approvals.ts";
 import type { Guard } from "./guard.ts";
 import { SETTINGS } from "./settings.ts";
 import type { Trust } from "./trust.ts";
@@ -14,6 +16,15 @@ export async function sandboxHealth({ settings, sandbox }: Guard): Promise<Healt
 		: { state: "ok", text: `sandboxed by ${probed.name}` };
 }
 
+function approvalsHealth(): Health[] {
+	try {
+		readStore();
+		return [];
+	} catch (error) {
+		return [{ state: "failed", text: messageOf(error), fix: "Until then, Guard refuses whatever needs an approval." }];
+	}
+}
+
 export async function trustText(trust: Trust): Promise<string> {
 	const { trusted, why } = await trust.standing();
 	return `${trusted ? "trusted" : "not trusted"}: ${why}`;
@@ -24,7 +35,7 @@ export function describeGuard(guard: () => Promise<Guard>, trust: () => Promise<
 	return {
 		about: "Judges and contains commands, and masks secrets",
 		settings: SETTINGS,
-		health: async () => [await sandboxHealth(await guard())],
+		health: async () => [await sandboxHealth(await guard()), ...approvalsHealth()],
 		actions: {
 			trust: {
 				about: "Let Pylon run this folder's checks and set-up commands",

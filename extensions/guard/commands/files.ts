@@ -57,7 +57,10 @@ const EFFECTS: [programs: string, valued: string, effect: Effect][] = [
 	[
 		"mv",
 		"-t --target-directory",
-		(flags, call) => [...copies(flags, call), ...each("write", destinations(flags, call).sources)],
+		(flags, call) => {
+			const fate = flags.operands.at(-1) === "/dev/null" ? "wipe" : "write";
+			return [...copies(flags, call), ...each(fate, destinations(flags, call).sources)];
+		},
 	],
 	[
 		"rsync",

@@ -1,10 +1,10 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { delimiter, isAbsolute, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { getShellConfig } from "@earendil-works/pi-coding-agent";
 import { type Host, once } from "../../shared/capability.ts";
-import { projectRoot, storePath } from "../../shared/paths.ts";
+import { projectRoot } from "../../shared/paths.ts";
 import { messageOf, oneLine } from "../../shared/text.ts";
 import { report, showStatus } from "../../shared/ui/show.ts";
 import { type Call, quote, spell } from "../commands/call.ts";
@@ -74,7 +74,8 @@ export class Sandbox {
 	/** Fingerprints of hooks and extensions as the user had them, which Git may bring back without a question. */
 	readonly seen = new Set<string>();
 	private readonly host: Host;
-	private readonly emptyFile = storePath("guard", "empty");
+	/** Stands in for a hidden file. It ships with Pylon, so the sandbox needs nothing writable. */
+	private readonly emptyFile = fileURLToPath(new URL("empty", import.meta.url));
 	readonly gitConfig = configReader();
 
 	constructor(host: Host) {
@@ -86,8 +87,6 @@ export class Sandbox {
 		if (!backend) return { problem: "this system has none", fix: "Run Pi under WSL 2 or in a container." };
 		const program = findProgram(backend.program, projectRoot(this.host.ctx.cwd));
 		if (!program) return { problem: `${backend.name} is not installed`, fix: backend.fix };
-		mkdirSync(dirname(this.emptyFile), { recursive: true, mode: 0o700 });
-		if (!entryAt(this.emptyFile)) writeFileSync(this.emptyFile, "", { mode: 0o600 });
 		try {
 			await promisify(execFile)(program, [...backend.arguments([], this.emptyFile), "true"], { timeout: 10_000 });
 			return { ...backend, program };

@@ -15,7 +15,7 @@ const MAX_NAMED = 20;
 const SKIPPED = /^(\.(?!devcontainer$|config$).*|node_modules|vendor|target|dist|build|venv)$/;
 
 /** Masks outlive the process, so every Pi of this user shares one key. */
-function maskKey(): Buffer {
+function storedKey(): Buffer {
 	const path = storePath("guard", "mask-key");
 	if (!existsSync(path)) {
 		mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
@@ -30,6 +30,15 @@ function maskKey(): Buffer {
 		}
 	}
 	return readFileSync(path);
+}
+
+/** With a full or read-only disk, secrets are still masked, but only this Pi session can restore its masks. */
+function maskKey(): Buffer {
+	try {
+		return storedKey();
+	} catch {
+		return randomBytes(32);
+	}
 }
 
 /** The `.env` files in `folders` and, down to `depth` levels, below them. */

@@ -70,6 +70,7 @@ export class Capturer {
 			} catch (error) {
 				this.#known = undefined;
 				if (attempt === 3 || !(error instanceof GitError)) throw error;
+				await this.#store.setAsideIfBroken();
 			}
 		}
 	}

@@ -82,6 +82,13 @@ export class Store {
 		return before !== this.#tidiedAt;
 	}
 
+	/** Moves a store that Git cannot open out of the way, whole, so that a new one can take its place. */
+	async setAsideIfBroken(): Promise<void> {
+		if (!existsSync(this.folder) || (await this.text(["rev-parse", "--git-dir"], { accept: [128] }))) return;
+		renameSync(this.folder, storePath("trees", `damaged-${basename(this.folder)}-${Date.now()}`));
+		this.#modes.clear();
+	}
+
 	run(args: string[], { workTree, index, signal, ...options }: RunOptions = {}): Promise<Buffer> {
 		const store = { gitDir: this.folder, workTree, index };
 		const signals = [signal, this.#signal].filter((given) => given !== undefined);

@@ -107,7 +107,7 @@ export const SERVICE_RULES: Rule[] = [
 		id: "remove-resources",
 		category: "resources",
 		starts: [
-			"(podman (system|machine) reset)|(pulumi|azd|railway) down|kubeadm reset|virsh (undefine|vol-wipe)",
+			"trash-empty|(podman (system|machine) reset)|(pulumi|azd|railway) down|kubeadm reset|virsh (undefine|vol-wipe)",
 			"(conda|mamba|micromamba) env remove|(xcrun )?simctl erase|vboxmanage unregistervm|wsl --unregister",
 		],
 		stops: ["conda env remove -n science", "kubeadm reset"],

@@ -2,13 +2,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { BUILDING, FILES, GOAL, PLANNING } from "./demo/sample.ts";
-import { ROOT } from "./harness/home.ts";
-import { requestText } from "./harness/model.ts";
-import { missing } from "./harness/programs.ts";
-import { notices, results, startPi } from "./harness/rpc.ts";
-import { makeRepo } from "./harness/scratch.ts";
-import { startTerminal } from "./harness/terminal.ts";
+import { BUILDING, FILES, GOAL, PLANNING } from "../demo/sample.ts";
+import { ROOT } from "../harness/home.ts";
+import { requestText } from "../harness/model.ts";
+import { missing } from "../harness/programs.ts";
+import { notices, results, startPi } from "../harness/rpc.ts";
+import { makeRepo } from "../harness/scratch.ts";
+import { startTerminal } from "../harness/terminal.ts";
 
 const shop = () => ({ cwd: makeRepo(FILES), piSettings: { compaction: { keepRecentTokens: 20 } } });
 
