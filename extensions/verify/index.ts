@@ -35,6 +35,9 @@ export default capability((host) => {
 		(await load(() => import("./command.ts"))).verifyCommand(await verifier()),
 	);
 	bus.answer("verify.state", async () => (await (await verifier()).refresh()).state);
+	bus.answer("verify.folder", async (request) =>
+		(await load(() => import("./elsewhere.ts"))).verifyFolder(await verifier(), request),
+	);
 	bus.answer("describe.verify", async () => (await load(() => import("./health.ts"))).describeVerify(verifier));
 
 	pi.on("agent_start", () => {
