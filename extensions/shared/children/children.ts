@@ -27,6 +27,7 @@ export class Children {
 	readonly #settings: ReturnType<typeof openChildSettings>;
 	/** For each child that has not ended, in order of arrival, the promise that it does. */
 	readonly #live = new Map<Child, Promise<void>>();
+	readonly #farewells = new Set<Promise<unknown>>();
 	#lastId: number;
 	#ticker: NodeJS.Timeout | undefined;
 	#drawn: string | undefined;
@@ -37,7 +38,10 @@ export class Children {
 		this.#lastId = countRuns(host.ctx.sessionManager.getEntries());
 		host.pi.on("session_shutdown", async () => {
 			for (const child of this.#live.keys()) child.stop("stopped", "was stopped: the Pi session ended or reloaded");
-			await Promise.race([Promise.all(this.#live.values()), sleep(FAREWELL_MS, undefined, { ref: false })]);
+			await Promise.race([
+				Promise.allSettled([...this.#live.values(), ...this.#farewells]),
+				sleep(FAREWELL_MS, undefined, { ref: false }),
+			]);
 		});
 	}
 
@@ -84,6 +88,12 @@ export class Children {
 			this.#draw();
 			ended.resolve();
 		}
+	}
+
+	/** Has the end of the Pi session also wait for what follows a child's end, such as telling the parent. */
+	holdShutdown(until: Promise<unknown>): void {
+		this.#farewells.add(until);
+		void Promise.allSettled([until]).then(() => this.#farewells.delete(until));
 	}
 
 	async #waitForRoom(child: Child, limit: number): Promise<void> {

@@ -117,10 +117,11 @@ export class Conversation {
 	#around(): Around {
 		return {
 			before: (pi) => {
-				pi.on("tool_call", ({ toolCallId }) => {
+				pi.on("tool_call", async ({ toolCallId }) => {
 					if (this.#told) return { block: true, reason: REPORT_NOW };
 					this.#judged.add(toolCallId);
-					return undefined;
+					await this.#brief.ready;
+					return this.#child.signal.aborted ? { block: true, reason: "Stopped." } : undefined;
 				});
 			},
 			after: (pi) => void pi.on("tool_call", ({ toolCallId }) => void this.#judged.delete(toolCallId)),

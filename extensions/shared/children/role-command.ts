@@ -11,6 +11,7 @@ import { budgetOf, MAIN, openChildSettings, titleOf } from "./settings.ts";
 /** `/advisor`, `/scout` or `/grunt`. */
 export async function roleCommand({ host, extras }: Member, role: Role, hub: Hub): Promise<Command> {
 	const settings = openChildSettings(host);
+	const added = await extras?.();
 	const key = `${role}.model` as const;
 
 	async function showStatus() {
@@ -26,7 +27,10 @@ export async function roleCommand({ host, extras }: Member, role: Role, hub: Hub
 			},
 			{ label: "So far", value: `${count(countRuns(entries, role), "run")}, ${formatCost(costOf(entries, role))}` },
 		];
-		await report(host, { title: titleOf(role), blocks: [{ kind: "fields", rows }] });
+		await report(host, {
+			title: titleOf(role),
+			blocks: [{ kind: "fields", rows: [...rows, ...((await added?.status()) ?? [])] }],
+		});
 	}
 
 	async function choose(name: string | undefined) {
@@ -59,7 +63,7 @@ export async function roleCommand({ host, extras }: Member, role: Role, hub: Hub
 			},
 			reset: { about: "Use the main model, whichever that is", run: () => choose(MAIN) },
 			disable: { about: "Stop offering it to the main model", run: () => choose(undefined) },
-			...(await extras?.())?.actions,
+			...added?.actions,
 		},
 	};
 }

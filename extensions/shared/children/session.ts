@@ -12,6 +12,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import type { Host } from "../capability.ts";
 import type { Brief } from "../contract/children.ts";
+import { projectRoot } from "../paths.ts";
 import type { Child } from "./child.ts";
 import { fence } from "./fence.ts";
 import { toolsFor } from "./tools.ts";
@@ -37,7 +38,7 @@ export async function openSession(host: Host, child: Child, brief: Brief, around
 	const { pi, ctx } = host;
 	const { instructions, withoutProject, project = ctx.cwd } = brief;
 	const cwd = brief.cwd ?? (withoutProject ? parse(ctx.cwd).root : ctx.cwd);
-	const isSameProject = project === ctx.cwd;
+	const isSameProject = projectRoot(project) === projectRoot(ctx.cwd);
 	const settingsManager = SettingsManager.inMemory(
 		{ ...pi.getSettings(), packages: [], extensions: [], cacheWarming: "off", steeringMode: "all" },
 		{ projectTrusted: isSameProject && ctx.isProjectTrusted() },

@@ -20,7 +20,11 @@ export interface Member {
 	/** Runs when they are first offered. */
 	onOffer?(): Promise<void>;
 	/** What it adds to the settings and the command that each role has. */
-	extras?(): Promise<{ settings?: SettingsTable; actions?: Record<string, Action> }>;
+	extras?(): Promise<{
+		settings: SettingsTable;
+		actions: Record<string, Action>;
+		status(): Promise<{ label: string; value: string }[]>;
+	}>;
 }
 
 export interface Budget {
@@ -53,6 +57,8 @@ export interface Brief {
 	maxTokens?: number;
 	/** Default: a new one, in memory. */
 	session?: SessionManager;
+	/** Its tool calls wait for this, so that its folder can be prepared while the model thinks. */
+	ready?: Promise<void>;
 	/** Runs before each request. What it throws ends the child. */
 	beforeTurn?(): void;
 	/** Runs each time that the child has reported. What it returns sends the child back to work, if `mayGoOn`. */

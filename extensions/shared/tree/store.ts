@@ -26,13 +26,13 @@ export const blobId = (bytes: Uint8Array): string =>
 	createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 
 // These outrank the project's own attributes, so that bytes are stored as they are.
-const ATTRIBUTES = "* -text -eol -crlf -filter -ident -working-tree-encoding !diff\n";
+export const ATTRIBUTES = "* -text -eol -crlf -filter -ident -working-tree-encoding !diff\n";
 const CONFIG = `[core]\n\tcompression = 1\n\tignoreCase = false\n\tprotectNTFS = ${process.platform === "win32"}\n`;
 /** Left out of a folder that is not a repository, where often nobody has written a `.gitignore`. */
 const EXCLUDES = "node_modules/\n.venv/\nvenv/\n__pycache__/\n.*_cache/\n.tox/\n.gradle/\n.hg/\n.svn/\n.DS_Store\n";
 
 const BATCH_BYTES = 16 * 1024 * 1024;
-const WITHOUT_MODES = ["--", `:(top,exclude,literal)${MODES_FILE}`];
+export const WITHOUT_MODES = ["--", `:(top,exclude,literal)${MODES_FILE}`];
 
 export interface RunOptions extends Omit<GitOptions, "store"> {
 	workTree?: string;

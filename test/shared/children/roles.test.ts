@@ -5,7 +5,7 @@ import { tokens } from "../../harness/model.ts";
 import { startPi } from "../../harness/rpc.ts";
 import { toolNames } from "./family.ts";
 
-const ROLE_TOOLS = ["advisor", "repo_scout"];
+const ROLE_TOOLS = ["advisor", "grunt", "repo_scout"];
 
 test("a role is offered exactly while it has a model, and setup chooses them all", async () => {
 	const pi = await startPi({ packages: [only("core", "advisor", "scout", "grunt", "spawn")] });

@@ -25,7 +25,7 @@ test("work in a copy merges with what changed meanwhile", async () => {
 	writeFiles(folder, { both: "1\r\n2\r\n3\r\nfour\r\n", clash: "theirs\n", binary: "\0c", added: "\0" });
 	rmSync(join(folder, "d/gone"));
 	const [ours, theirs] = [(await parent.capture()).hash, (await worker.capture()).hash];
-	const { changes, conflicts } = await merge(store, { base, ours, theirs });
+	const { changes, conflicts } = await merge(store, await store.changes(base, theirs), ours);
 	expect(conflicts).toEqual(["binary", "clash"]);
 	await writeChanges(store, root, (await planWrites(root, changes)).ready);
 	const merged = diskState(root);
