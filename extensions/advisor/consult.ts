@@ -23,7 +23,7 @@ interface Call {
 }
 
 /** The tokens in and out that keep one request under the ceiling: two fifths of it for what the model reads. */
-export function allowance({ cost, contextWindow, maxTokens }: Model<Api>, usd: number) {
+function allowance({ cost, contextWindow, maxTokens }: Model<Api>, usd: number) {
 	const affordable = (share: number, price: number) => (usd * share * 1e6) / price;
 	return {
 		input: Math.floor(

@@ -80,6 +80,8 @@ export class Foreman {
 					await worktree.keep(work, "Pi ended during the run");
 					await this.#warn(`Grunt's unfinished work on ${worktree.root} is kept: see /grunt patches there.`);
 				}
+				if (work.unstored.length > 0)
+					await this.#warn(`Grunt's secret or very large files are in ${worktree.setAside(work.unstored)}`);
 				await this.discard(worktree);
 			} catch (error) {
 				await this.#warn(`Grunt's unfinished work stays in ${worktree.folder}: ${messageOf(error)}`);

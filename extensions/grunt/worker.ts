@@ -33,18 +33,33 @@ export interface Job {
 
 const tools = [...READERS, ...CHANGERS];
 
-/** `fate` says what became of the work, and `isIn` whether that is as hoped. */
+interface Fate {
+	/** What became of the work, in a few words, and what more the parent must know of that. */
+	headline: string;
+	advice?: string;
+	isError: boolean;
+}
+
+const UNCHANGED: Fate = { headline: "Nothing was changed", isError: false };
+
 async function present(
 	{ child }: Job,
 	outcome: Outcome,
 	store: Store,
 	work: Work | undefined,
-	end: { fate: string; isIn: boolean; checks: string },
+	fate: Fate,
+	...notes: string[]
 ) {
 	const { total, files } = work?.changes.length ? await measureWork(store, work) : { total: "", files: [] };
-	const result = child.result(outcome, `\n${end.fate}${total && ` ${total}:`}`, ...files, end.checks);
-	const summary = [end.fate.split(/[.:]/)[0]?.toLowerCase(), total, result.details.summary].filter(Boolean).join(" · ");
-	return { ...result, details: { summary }, isError: result.isError || !end.isIn };
+	const result = child.result(
+		outcome,
+		`\n${fate.headline}.${total && ` ${total}:`}`,
+		...files,
+		...notes,
+		fate.advice ?? "",
+	);
+	const summary = [fate.headline.toLowerCase(), total, result.details.summary].filter(Boolean).join(" · ");
+	return { ...result, details: { summary }, isError: result.isError || fate.isError };
 }
 
 export async function workDirectly(job: Job) {
@@ -60,8 +75,8 @@ export async function workDirectly(job: Job) {
 	const inspection = new Inspection(bus, child, { root: tree.root, place: { asker: child.name }, names, work });
 	const outcome = await converse({ instructions: INSTRUCTIONS, prompt: task, tools, review: inspection.review });
 	const done = await work();
-	const fate = done?.changes.length === 0 ? "Nothing was changed." : "Changed in place.";
-	return present(job, outcome, tree.store, done, { fate, isIn: !inspection.hasFailed, checks: inspection.text });
+	const fate = done?.changes.length === 0 ? UNCHANGED : { headline: "Changed in place", isError: inspection.hasFailed };
+	return present(job, outcome, tree.store, done, fate, inspection.text);
 }
 
 /** Merges the work, or says why not. */
@@ -77,23 +92,30 @@ async function tryToMerge({ foreman, child }: Job, outcome: Outcome, work: Work,
 	}
 }
 
+async function mergeOrKeep(
+	job: Job,
+	worktree: Worktree,
+	outcome: Outcome,
+	work: Work,
+	inspection: Inspection,
+): Promise<Fate> {
+	const why = await tryToMerge(job, outcome, work, inspection);
+	if (!why) return { headline: "Merged into the working tree", isError: false };
+	const diffFile = await worktree.keep(work, why);
+	if (job.child.ending?.state === "done") job.child.ending = { state: "failed", why: `not merged: ${why}` };
+	const advice = `Not merged: ${why}. The working tree is unchanged. The user can run /grunt patches apply ${worktree.id}; the diff is ${diffFile}`;
+	return { headline: "Kept in /grunt patches", advice, isError: true };
+}
+
 async function settle(job: Job, worktree: Worktree, outcome: Outcome, inspection: Inspection) {
 	const work = worktree.isOpen ? await worktree.work() : undefined;
-	const lost = work?.unstored.length
-		? `\nLeft out, as secret or very large: ${shorten(work.unstored.join(", "), 400)}`
-		: "";
-	const end = { fate: "Nothing was changed.", isIn: true, checks: inspection.text + lost };
-	if (work?.changes.length) {
-		const why = await tryToMerge(job, outcome, work, inspection);
-		end.isIn = !why;
-		end.fate = "Merged into the working tree.";
-		if (why) {
-			const diffFile = await worktree.keep(work, why);
-			if (job.child.ending?.state === "done") job.child.ending = { state: "failed", why: `not merged: ${why}` };
-			end.fate = `Not merged: ${why}. The working tree is unchanged. The work is kept: the user can run /grunt patches apply ${worktree.id}, and its diff is ${diffFile}.`;
-		}
-	}
-	return present(job, outcome, worktree.store, work, end);
+	const fate = work?.changes.length ? await mergeOrKeep(job, worktree, outcome, work, inspection) : UNCHANGED;
+	const unstored = work?.unstored ?? [];
+	const aside =
+		unstored.length > 0
+			? `Secret or very large, so moved to ${worktree.setAside(unstored)} instead: ${shorten(unstored.join(", "), 400)}`
+			: "";
+	return present(job, outcome, worktree.store, work, fate, aside, inspection.text);
 }
 
 export async function workInIsolation(job: Job, setUpCommand: string | undefined) {

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, join, posix } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { claim } from "../shared/children/claim.ts";
@@ -9,6 +9,7 @@ import { storePath } from "../shared/paths.ts";
 import { repositoryKey } from "../shared/repository-key.ts";
 import { Capturer } from "../shared/tree/capture.ts";
 import { copyTree } from "../shared/tree/copy.ts";
+import { onDisk } from "../shared/tree/names.ts";
 import { Store, storeFolder } from "../shared/tree/store.ts";
 import { linkDependencies } from "./dependencies.ts";
 import { keepPatch } from "./patches.ts";
@@ -102,6 +103,16 @@ export class Worktree {
 	keep(work: Work, why: string): Promise<string> {
 		const { repository, task } = this.#manifest;
 		return keepPatch(this.store, work, { repository, id: this.id, task, why });
+	}
+
+	/** Moves files that no tree can hold out of the way of `remove`, and returns their new folder. */
+	setAside(paths: string[]): string {
+		const shelf = storePath("grunt", "unmerged", this.id);
+		for (const path of paths) {
+			mkdirSync(onDisk(shelf, posix.dirname(path)), { recursive: true, mode: 0o700 });
+			renameSync(onDisk(this.folder, path), onDisk(shelf, path));
+		}
+		return shelf;
 	}
 
 	async remove(): Promise<void> {

@@ -1,5 +1,6 @@
 // The threads that a branch has made or adopted, and how new ones come about.
 import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { sep } from "node:path";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { z } from "zod";
 import type { Host } from "../shared/capability.ts";
@@ -47,7 +48,7 @@ async function clearFolder(host: Host, cwd: string, signal?: AbortSignal): Promi
 	if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`${cwd} is not a folder.`);
 	const project = projectOf(cwd);
 	const known = [host.ctx.cwd, ...threadsOnBranch(host).map((thread) => thread.cwd)].map(projectOf);
-	if (known.some((root) => `${project}/`.startsWith(`${root}/`))) return;
+	if (known.some((root) => (project + sep).startsWith(root + sep))) return;
 	const decision = await confirm(
 		host,
 		{
@@ -71,7 +72,7 @@ const nameOf = (text: string) => shorten(oneLine(text), 60);
 const sessionsFolder = ({ ctx }: Host, cwd: string) =>
 	(cwd === ctx.cwd && ctx.sessionManager.getSessionDir()) || undefined;
 
-export async function checkTools(host: Host, tools: string[] = []): Promise<void> {
+async function checkTools(host: Host, tools: string[] = []): Promise<void> {
 	const search = (await host.bus.ask("discover.tools")) ?? [];
 	const known = [
 		...READERS,

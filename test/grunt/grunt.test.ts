@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync }
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, requestText } from "../harness/model.ts";
+import { runPi } from "../harness/rpc.ts";
 import { git, makeRepo, scratch, writeFiles } from "../harness/scratch.ts";
 import { held, lastText, startFamily } from "../shared/children/family.ts";
 
@@ -125,10 +126,10 @@ test("however a worker ends badly, the parent is unchanged and the work is kept"
 	}
 	const sure = { text: "All checks pass." };
 	expect((await grunt("bad", sure, sure, sure)).text).toMatch(
-		/Not merged: the checks failed[\s\S]*Check failed: test ! -e bad/,
+		/Check failed: test ! -e bad[\s\S]*Not merged: the checks failed/,
 	);
 	expect(pi.childRequests()).toHaveLength(4);
-	expect((await grunt("refused", { status: 400 })).text).toMatch(/Not merged: the worker failed[\s\S]*Checks not run/);
+	expect((await grunt("refused", { status: 400 })).text).toMatch(/Checks not run.*\nNot merged: the worker failed/);
 	expect(await interrupted("cancelled", () => pi.send({ type: "abort" }))).toContain(
 		"Not merged: the worker was cancelled",
 	);
@@ -156,6 +157,24 @@ test("however a worker ends badly, the parent is unchanged and the work is kept"
 	expect(read(cwd, "crash")).toBe("work");
 });
 
+test("the clock stands while the user is asked, and a printed run merges too", async () => {
+	const pi = await startFamily({ on: ["guard", "grunt"], settings: { "grunt.maxSeconds": 2 } });
+	pi.reply(async () => {
+		await expect.poll(() => pi.widget("pylon.agents")?.join()).toMatch(/· ([3-9]|\d\d)s ·/);
+		return "Deny";
+	});
+	pi.world.child("risky", bash("git push -f"), { text: "Refused." });
+	expect(await pi.call("grunt", { task: "risky" })).toMatchObject({
+		text: "Refused.\n\nNothing was changed.",
+		isError: false,
+	});
+
+	pi.world.child("quiet", write("a.txt", "a"));
+	pi.script(call("grunt", { task: "quiet" }));
+	expect(await runPi(pi.world, "-p", "Go.")).toEqual({ stdout: "Done.\n", stderr: "", code: 0 });
+	expect(read(pi.cwd, "a.txt")).toBe("a");
+});
+
 test("outside Git it says what it needs, and works in place only when told to", async () => {
 	const cwd = scratch();
 	const pi = await startFamily({ cwd, on: ["core", "grunt"] });
@@ -176,6 +195,9 @@ test("outside Git it says what it needs, and works in place only when told to", 
 	pi.world.child("look", bash('test "$PYTHONPATH" = "$PWD/src" && ls .venv/ && git status --short'), { text: "Seen." });
 	expect((await pi.call("grunt", { task: "look" })).text).toContain("Nothing was changed");
 	expect(requestText(pi.childRequests().at(-1))).toMatch(/lib\npyvenv.cfg\n$/);
+	pi.world.child("keygen", write("certs/dev.key", "private"));
+	const [, shelf] = /moved to (\S+) instead: certs\/dev.key/.exec((await pi.call("grunt", { task: "keygen" })).text);
+	expect(read(shelf, "certs/dev.key")).toBe("private");
 	await pi.command("/pylon settings grunt.setup echo no network; exit 3");
 	const requests = pi.childRequests().length;
 	expect((await pi.call("grunt", { task: "look" })).text).toMatch(/grunt.setup failed \(exit code: 3\)\.\nno network/);

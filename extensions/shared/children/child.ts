@@ -1,6 +1,6 @@
 import type { Budget, Ending, Outcome, Profile } from "../contract/children.ts";
 import type { ModelChoice } from "../models.ts";
-import { formatCost, formatDuration } from "../text.ts";
+import { formatCost } from "../text.ts";
 import { type ToolResult, toolResult } from "../tool-result.ts";
 import { titleOf } from "./settings.ts";
 import type { Line } from "./transcript.ts";
@@ -61,7 +61,7 @@ export class Child {
 	/** Its outcome as a tool's result, which says so if it did not end by itself. `more` follows the report. */
 	result({ state, why, text }: Outcome, ...more: string[]): ToolResult & { isError: boolean } {
 		const lines = [state !== "done" && `[${this.name} ${why}.]`, text, ...more];
-		const summary = [state !== "done" && why, formatDuration(this.ms), formatCost(this.cost)];
+		const summary = [state !== "done" && why, formatCost(this.cost)];
 		return {
 			...toolResult(lines.filter(Boolean).join("\n"), summary.filter(Boolean).join(" · ")),
 			isError: state === "failed" || state === "stopped" || !text,

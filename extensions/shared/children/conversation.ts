@@ -10,6 +10,7 @@ import type { Child } from "./child.ts";
 import { Meter } from "./meter.ts";
 import { recordOf } from "./records.ts";
 import { type Around, openSession } from "./session.ts";
+import { CHANGERS } from "./tools.ts";
 import { callText, linesOf } from "./transcript.ts";
 
 const TICK_MS = 100;
@@ -141,7 +142,7 @@ export class Conversation {
 		}
 		if (event.type === "tool_execution_start")
 			child.step = callText({ name: event.toolName, arguments: event.args ?? {} });
-		if (event.type === "tool_execution_end") this.#judged.delete(event.toolCallId);
+		if (event.type === "tool_execution_end") this.#endCall(event.toolCallId, event.toolName);
 		if (event.type === "turn_end") this.#endTurn(session, event.toolResults.length > 0);
 		if (event.type === "auto_retry_start") child.step = `retrying: ${oneLine(event.errorMessage)}`;
 		if (event.type === "compaction_start") child.step = "compacting";
@@ -149,6 +150,13 @@ export class Conversation {
 			this.#meter.addTurn(event.result.usage.cost.total);
 			this.#bill({ provider: child.choice.model.provider, model: child.choice.model.id, usage: event.result.usage });
 		}
+	}
+
+	#endCall(id: string, toolName: string): void {
+		this.#judged.delete(id);
+		// The index and the checks' mark would otherwise not hear of changes that no call of the parent's made.
+		const mayHaveChanged = !this.#brief.place?.confined && [...CHANGERS, "apply_patch"].includes(toolName);
+		if (mayHaveChanged) this.#host.bus.publish("timeline.restored", { paths: [] });
 	}
 
 	#startTurn(session: AgentSession): void {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { propose } from "../../../extensions/shared/children/setup.ts";
-import { only } from "../../harness/home.ts";
+import { CONTROLS, only } from "../../harness/home.ts";
 import { tokens } from "../../harness/model.ts";
 import { startPi } from "../../harness/rpc.ts";
 import { toolNames } from "./family.ts";
@@ -8,17 +8,20 @@ import { toolNames } from "./family.ts";
 const ROLE_TOOLS = ["advisor", "grunt", "repo_scout"];
 
 test("a role is offered exactly while it has a model, and setup chooses them all", async () => {
-	const pi = await startPi({ packages: [only("core", "advisor", "scout", "grunt", "spawn")] });
+	const pi = await startPi({ packages: [only("core", "advisor", "scout", "grunt", "spawn"), CONTROLS] });
 	async function offered() {
 		await pi.run("Hello.");
 		return toolNames(pi.requests.at(-1)).filter((name) => ROLE_TOOLS.includes(name));
 	}
 	expect(await offered()).toEqual([]);
+	const start = (await pi.entries()).at(-1).id;
 	expect(await pi.command("/scout")).toContain("off: /scout select");
 	expect(await pi.command("/scout set script/tiny")).toContain('Pi knows no model "script/tiny"');
 	expect(await pi.command("/scout set script/small:high")).toContain('no thinking level "high"');
 	expect(await pi.command("/scout set script/small")).toMatch(/script\/small[\s\S]*0 runs, \$0\.00/);
 	expect(await pi.command("/advisor reset")).toContain("the main model, now script/main");
+	expect((await offered()).sort()).toEqual(["advisor", "repo_scout"]);
+	await pi.command(`/do-tree ${start}`);
 	expect((await offered()).sort()).toEqual(["advisor", "repo_scout"]);
 	await pi.command("/scout disable");
 	expect(await offered()).toEqual(["advisor"]);

@@ -24,6 +24,7 @@ test("a child gets AGENTS.md, notes and masking, none of the conversation, and i
 
 	const seen = requestText(pi.childRequests().at(-1));
 	expect(seen).toContain("Indent with tabs.");
+	expect(toolNames(pi.childRequests()[0])).toContain("symbol_search");
 	expect(seen).toContain("Never edit old migrations.");
 	expect(seen).toContain("API_TOKEN=");
 	expect(seen).not.toMatch(/hunter2|Private words/);
