@@ -10,6 +10,8 @@ import { readRows, writeResult } from "../../extensions/stateql/results/file.ts"
 import { affectedRows } from "../../extensions/stateql/sql/affected.ts";
 import { dangerOf, parseStatement } from "../../extensions/stateql/sql/statement.ts";
 import { tokenize } from "../../extensions/stateql/sql/tokens.ts";
+import { collect } from "../../extensions/stateql/worker/driver.ts";
+import { openSqlite } from "../../extensions/stateql/worker/sqlite.ts";
 import { scratch, writeFiles } from "../harness/scratch.ts";
 
 afterEach(() => void vi.useRealTimers());
@@ -67,6 +69,16 @@ test.each([
 	const told = affectedRows(parseStatement(sql, SQLITE), params);
 	expect(typeof told === "object" ? database.prepare(told.sql).pluck().get(told.params) : told).toBe(expected);
 	if (expected) expect(database.prepare(sql).run(params).changes).toBe(expected);
+});
+
+test("SQLite itself refuses a write that gets past every check", async () => {
+	const path = join(scratch(), "shop.db");
+	new Database(path).exec("CREATE TABLE t AS SELECT 1 AS a").close();
+	const driver = openSqlite(path, { readOnly: false });
+	const removal = parseStatement("DELETE FROM t RETURNING a", SQLITE);
+	await expect(collect((sink) => driver.read(removal, [], sink))).rejects.toThrow("readonly database");
+	expect(await collect((sink) => driver.write(removal, [], sink))).toEqual([[1n]]);
+	await driver.close();
 });
 
 test("decimals of any length sort as their values do", async () => {

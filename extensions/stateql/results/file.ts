@@ -1,5 +1,5 @@
-// A result's file holds its rows in blocks, in V8's serialisation: it keeps every type, and is four times as fast to
-// write as a row for each row.
+// A result's file holds its rows in blocks, in V8's serialisation: it keeps every type, and is much faster to write
+// than a table row for each row.
 import { deserialize, serialize } from "node:v8";
 import Database from "better-sqlite3";
 import { openDatabase } from "../../shared/sqlite.ts";
