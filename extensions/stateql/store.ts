@@ -23,5 +23,8 @@ export const storeHome = (): string =>
 
 export const storeFolder = (cwd: string): string => join(storeHome(), repositoryKey(cwd));
 
+/** A receipt must survive a power cut, and with a log that takes one wait for the disk, not three. */
 export const openCatalog = (folder: string): Database.Database =>
-	openDatabase(join(folder, "catalog.sqlite"), FORMAT, SCHEMA);
+	openDatabase(join(folder, "catalog.sqlite"), FORMAT, SCHEMA).exec(
+		"PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL",
+	);

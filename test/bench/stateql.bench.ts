@@ -4,7 +4,7 @@ import { only } from "../harness/home.ts";
 import { startPi } from "../harness/rpc.ts";
 import { processes } from "../stateql/processes.ts";
 import { startMariadb, startPostgres, startSqlite } from "../stateql/servers.ts";
-import { median, medianMs, ratio, time } from "./measure.ts";
+import { median, ratio, time } from "./measure.ts";
 
 const [USUAL, TENFOLD] = [100_000, 1_000_000];
 const TABLE =
@@ -54,11 +54,11 @@ async function measure(server) {
 	pi.reply("Connect");
 	const connectMs = await ms({ command: "connect", target: server.url });
 	const [ours, bare] = [[], []];
-	for (let run = 0; run < 7; run++) {
+	for (let run = 0; run < 15; run++) {
 		bare.push(await time(() => server.sql(select(USUAL))));
 		ours.push(await query(USUAL));
 	}
-	const oneRowMs = await medianMs(5, () => query(1));
+	const oneRowMs = await query(1);
 	const usual = await watched(pi, () => query(USUAL));
 	const tenfold = await watched(pi, () => query(TENFOLD));
 	const sortMs = await ms({ command: "filter", handle: "q_1", sort: ["amount desc"] });
@@ -71,7 +71,7 @@ async function measure(server) {
 			Object.entries({
 				Query: median(ours),
 				Connect: connectMs,
-				OneRowPrompt: oneRowMs,
+				OneRow: oneRowMs,
 				Stall: tenfold.stallMs,
 				Sort: sortMs,
 				Summary: summaryMs,

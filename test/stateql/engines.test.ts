@@ -66,7 +66,7 @@ for (const engine of ENGINES) {
 				/3,000 rows, cut at the row limit.*\n2,990 more: rows with offset 10/s,
 			);
 			expect(await pi.ok("query", engine.series(3000))).toMatch(/3,000 rows\n/);
-			const wide = { sql: marks(`SELECT ? AS text FROM (${engine.series(3000)}) AS s`), params: ["x".repeat(9999)] };
+			const wide = { sql: marks(`SELECT ? AS text FROM (${engine.series(3000)}) AS s`), params: ["x".repeat(9950)] };
 			expect(await pi.ok("query", wide)).toMatch(/100 rows, cut at the size limit/);
 
 			const asked = pi.dialogs.length;

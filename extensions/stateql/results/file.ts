@@ -1,8 +1,9 @@
 // A result's file holds its rows in blocks, in V8's serialisation: it keeps every type, and is much faster to write
 // than a table row for each row.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import Database from "better-sqlite3";
-import { openDatabase } from "../../shared/sqlite.ts";
 import type { Cell, Column } from "./cells.ts";
 
 export interface Shape {
@@ -27,13 +28,22 @@ export interface Destination {
 }
 
 const FORMAT = 1;
-const SCHEMA = "CREATE TABLE blocks (first INTEGER PRIMARY KEY, rows BLOB NOT NULL)";
+const SCHEMA = "CREATE TABLE blocks (first INTEGER PRIMARY KEY, rows INTEGER NOT NULL, cells BLOB NOT NULL)";
 const BLOCK_BYTES = 1 << 16;
 
+/** A quick estimate, which each block's true size replaces as it is written. */
 export function sizeOf(row: Cell[]): number {
 	let bytes = 0;
-	for (const cell of row) bytes += typeof cell === "string" || Buffer.isBuffer(cell) ? Buffer.byteLength(cell) + 1 : 8;
+	for (const cell of row) bytes += typeof cell === "string" || typeof cell === "object" ? (cell?.length ?? 0) + 2 : 8;
 	return bytes;
+}
+
+/** Nobody reads it until the catalog lists it, and the query can be run again, so it does not wait for the disk. */
+function createFile(path: string): Database.Database {
+	mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+	writeFileSync(path, "", { flag: "wx", mode: 0o600 });
+	return new Database(path).exec(`PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; PRAGMA page_size = 16384;
+		PRAGMA cache_size = -2000; BEGIN; PRAGMA user_version = ${FORMAT}; ${SCHEMA}`);
 }
 
 /** Streams what `produce` yields into a file. A statement without columns has no shape, and makes no file. */
@@ -43,33 +53,37 @@ export async function writeResult(
 ): Promise<Shape | undefined> {
 	const shape: Shape = { columns: [], rows: 0, bytes: 0 };
 	let file: Database.Database | undefined;
-	let block: Cell[][] = [];
-	let flushedBytes = 0;
+	let insert: Database.Statement | undefined;
+	// Flat, since each array costs the serialiser as much as several cells.
+	let block: Cell[] = [];
+	let flushed = { rows: 0, bytes: 0 };
 
 	function flush() {
-		if (block.length)
-			file?.prepare("INSERT INTO blocks VALUES (?, ?)").run(shape.rows - block.length, serialize(block));
+		const rows = shape.rows - flushed.rows;
+		if (!rows) return;
+		const cells = serialize(block);
+		insert ??= file?.prepare("INSERT INTO blocks VALUES (?, ?, ?)");
+		insert?.run(flushed.rows, rows, cells);
+		shape.bytes = flushed.bytes + cells.length;
 		block = [];
-		flushedBytes = shape.bytes;
+		flushed = { ...shape };
 	}
 
 	try {
 		await produce({
 			start(columns) {
 				shape.columns = columns;
-				if (columns.length)
-					file = openDatabase(to.path, FORMAT, SCHEMA).exec(
-						"PRAGMA synchronous = OFF; PRAGMA cache_size = -2000; BEGIN",
-					);
+				if (columns.length) file = createFile(to.path);
 			},
 			add(row) {
 				const bytes = shape.bytes + sizeOf(row);
-				shape.cut ??= shape.rows === to.maxRows ? "rows" : bytes > to.maxBytes ? "bytes" : undefined;
+				if (shape.rows === to.maxRows) shape.cut = "rows";
+				else if (bytes > to.maxBytes) shape.cut = "bytes";
 				if (shape.cut) return false;
 				shape.rows++;
 				shape.bytes = bytes;
-				block.push(row);
-				if (bytes - flushedBytes > BLOCK_BYTES) flush();
+				for (const cell of row) block.push(cell);
+				if (bytes - flushed.bytes > BLOCK_BYTES) flush();
 				return true;
 			},
 		});
@@ -83,11 +97,15 @@ export async function writeResult(
 export function* readRows(path: string, offset = 0, limit = Infinity): Generator<Cell[]> {
 	const file = new Database(path, { readonly: true, fileMustExist: true });
 	try {
-		const blocks = file.prepare<[number, number], { first: number; rows: Buffer }>(
+		const blocks = file.prepare<[number, number], { first: number; rows: number; cells: Buffer }>(
 			"SELECT * FROM blocks WHERE first >= (SELECT max(first) FROM blocks WHERE first <= ?) AND first < ? ORDER BY first",
 		);
-		for (const { first, rows } of blocks.iterate(offset, offset + limit)) {
-			yield* deserialize(rows).slice(Math.max(0, offset - first), offset + limit - first);
+		for (const { first, rows, cells } of blocks.iterate(offset, offset + limit)) {
+			const block: Cell[] = deserialize(cells);
+			const width = block.length / rows;
+			for (let row = Math.max(0, offset - first); row < Math.min(rows, offset + limit - first); row++) {
+				yield block.slice(row * width, (row + 1) * width);
+			}
 		}
 	} finally {
 		file.close();

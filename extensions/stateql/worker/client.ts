@@ -25,7 +25,8 @@ export class Worker {
 		// Node strips no types under node_modules, where Pylon is installed.
 		const stripTypes = pathToFileURL(createRequire(import.meta.url).resolve("amaro/strip")).href;
 		this.child = fork(fileURLToPath(new URL("main.ts", import.meta.url)), [`${process.pid}`], {
-			execArgv: ["--import", stripTypes, "--max-semi-space-size=8"],
+			// Left to itself, V8 grows its young generation for as long as rows stream through.
+			execArgv: ["--import", stripTypes, "--max-semi-space-size=16"],
 			// The PostgreSQL driver would let these override what the user confirmed.
 			env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("PG"))),
 			serialization: "advanced",
