@@ -66,6 +66,8 @@ async function measure(server) {
 	await pi.stop();
 	return {
 		TimeRatio: ratio(median(ours), median(bare)),
+		// Less moved by whatever else the machine is doing.
+		BestTimeRatio: ratio(Math.min(...ours), Math.min(...bare)),
 		TenfoldMemoryRatio: ratio(tenfold.megabytes, usual.megabytes),
 		...Object.fromEntries(
 			Object.entries({
