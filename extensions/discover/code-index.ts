@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { Host } from "../shared/capability.ts";
-import { messageOf } from "../shared/text.ts";
 import { listFolder } from "../shared/tree/listing.ts";
 import { openTree } from "../shared/tree/open.ts";
 import { pacer } from "../shared/tree/pacer.ts";
@@ -33,7 +32,8 @@ export class CodeIndex {
 	#indexer: IndexerProcess | undefined;
 	/** What the indexer was last told: a tree, or with none a listing, and as of when. */
 	#told: { tree?: string; at: number } = { at: -1 };
-	#capture: { isOver: boolean; over: Promise<unknown> } | undefined;
+	/** While a project's first capture reads every file, the indexer works from a bare list of paths. */
+	#isCapturing: boolean | undefined;
 	#syncing: Promise<unknown> = Promise.resolve();
 	#percent = 100;
 
@@ -80,24 +80,30 @@ export class CodeIndex {
 		return this.#indexer;
 	}
 
+	/** Says whether the capture is a first one. */
+	#beginCapture(at: number): boolean {
+		this.#start();
+		const isFirst = !existsSync(join(this.#tree.store.folder, "index"));
+		void this.#tree.snapshot(at).then(() => {
+			this.#isCapturing = false;
+			this.catchUp();
+		});
+		return isFirst;
+	}
+
 	async #tell(): Promise<IndexerProcess> {
 		const at = this.#changedAt();
 		const isCurrent = this.#indexer && !this.#indexer.ended && this.#told.at >= at;
-		if (isCurrent && (this.#told.tree || !this.#capture?.isOver)) return this.#start();
-		// A first capture reads every file, so until it is over the indexer works from a bare list of paths.
-		const paths = this.#capture?.isOver ? [] : await this.#list();
-		if (!this.#capture) {
-			const capture = { isOver: false, over: this.#tree.snapshot(at) };
-			this.#capture = capture;
-			capture.over.then(() => {
-				capture.isOver = true;
-				this.catchUp();
-			});
-		}
+		if (isCurrent && (this.#told.tree || this.#isCapturing)) return this.#start();
+		this.#isCapturing ??= this.#beginCapture(at);
+		const paths = this.#isCapturing ? await this.#list() : [];
 		if (paths.length > 0) return this.#update(paths, { at });
 
 		const snapshot = await this.#tree.snapshot(at);
-		if (snapshot.hash === undefined) throw new Declined(snapshot.declined);
+		if (snapshot.hash === undefined) {
+			this.#indexer?.stop();
+			throw new Declined(snapshot.declined);
+		}
 		const { store } = this.#tree;
 		this.#start();
 		const [from, to] = [this.#told.tree, snapshot.hash];
@@ -118,8 +124,8 @@ export class CodeIndex {
 	}
 
 	async #list(): Promise<Listed[]> {
-		const paths = await this.#tree.list().catch((error) => Promise.reject(new Declined(messageOf(error))));
-		if (paths.size > 0) this.#start();
+		// What cannot be listed cannot be captured either, and the capture gives the reason.
+		const paths = await this.#tree.list().catch(() => new Map<string, boolean>());
 		const [listed, pace] = [[] as Listed[], pacer()];
 		const ownFolder = `${relative(this.root, getAgentDir()).replaceAll(sep, "/")}/`;
 		// A nested repository's paths join the map while it is being walked.

@@ -46,6 +46,11 @@ export class IndexerProcess {
 		this.#holdPiOpen();
 	}
 
+	stop(): void {
+		this.ended ??= new Error("The code indexer was stopped.");
+		this.#child.kill();
+	}
+
 	/** Only an awaited answer keeps Pi from exiting. */
 	#holdPiOpen(): void {
 		for (const handle of [this.#child, this.#child.channel, this.#child.stderr as Socket | null]) {

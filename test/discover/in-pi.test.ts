@@ -67,11 +67,11 @@ test("results follow tools, scripts, outside changes and branches, and an unchan
 });
 
 test("the cache outlives a kill, damage and another format, and two Pi processes share it", async () => {
-	const files = Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`m${n}.py`, `def job_${n}(): pass\n`]));
+	const files = Object.fromEntries(Array.from({ length: 400 }, (_, n) => [`m${n}.py`, `def job_${n}(): pass\n`]));
 	const world = await makeWorld({ cwd: writeFiles(scratch("plain"), files), packages });
 	const [one, two] = await Promise.all([startPi({ world }), startPi({ world })]);
 	for (const status of await Promise.all([one, two].map((pi) => pi.command("/discover-index refresh")))) {
-		expect(status).toContain("200 files, 200 declarations");
+		expect(status).toContain("400 files, 400 declarations");
 	}
 	await two.command("/discover-index rebuild");
 	expect((await one.call("code_search", { query: "job_7" })).text).toContain("m7.py");
@@ -107,7 +107,7 @@ test("the home folder is declined", async () => {
 	const world = await makeWorld({ packages });
 	const pi = await startPi({ world: { ...world, cwd: world.env.HOME } });
 	expect((await pi.call("symbol_search", { query: "a" })).text).toContain("because it is your home folder");
-	expect(existsSync(databaseOf(world))).toBe(false);
+	await expect.poll(processes).not.toMatch(new RegExp(` ${pi.child.pid} .*start\\.js`));
 });
 
 test("the packed package searches from a subfolder, lends its tools, and lets a one-shot Pi exit", async () => {

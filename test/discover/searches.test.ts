@@ -34,7 +34,7 @@ function open(files = FILES, database = join(scratch("db"), "index.sqlite")) {
 }
 
 async function build(catalog) {
-	while (await catalog.indexSome(catalog.pending.values()));
+	await catalog.indexMatching([...catalog.pending], "", () => true);
 	return catalog;
 }
 

@@ -4,10 +4,10 @@ import type { Declaration } from "../parse/declarations.ts";
 import { type Content, Contents, type Digest, removeDatabase } from "./database.ts";
 import type { Listed, Status } from "./protocol.ts";
 import { standingOf } from "./scope.ts";
-import { blobId, decode, digest, keyOf, readSource } from "./source.ts";
+import { blobId, decode, digest, digestAll, keyOf, readSource, type Source } from "./source.ts";
 
-/** Work is stored, and queries get their turn, about this often. */
-const SLICE_MS = 60;
+/** Each write to the full-text table has a fixed cost, so files are stored in batches. */
+const BATCH_BYTES = 2 * 1024 * 1024;
 
 export interface ProjectFile {
 	path: string;
@@ -20,6 +20,8 @@ export interface ProjectFile {
 	content?: Content;
 	skipped?: string;
 }
+
+export type Batch = { file: ProjectFile; source: Source }[];
 
 export interface OpenFile {
 	bytes: Buffer;
@@ -89,37 +91,45 @@ export class Catalog {
 		this.recheck();
 	}
 
-	/** Indexes files until the slice of time is over, and says whether it was. It passes over those not `wanted`. */
-	async indexSome(files: Iterator<ProjectFile>, wanted?: (bytes: Buffer) => boolean): Promise<boolean> {
-		const deadline = performance.now() + SLICE_MS;
-		const fresh: [ProjectFile, Digest][] = [];
-		let next: IteratorResult<ProjectFile> | undefined;
-		while (performance.now() < deadline) {
-			next = files.next();
-			if (next.done) break;
-			const file = next.value;
+	/**
+	 * Reads on through `files`, and returns the next of those that still need parsing: none when it is through. It
+	 * passes over bytes that are not `wanted`.
+	 */
+	read(files: Iterator<ProjectFile>, wanted?: (bytes: Buffer) => boolean): Batch {
+		const batch: Batch = [];
+		for (let size = 0; size < BATCH_BYTES; ) {
+			const { done, value: file } = files.next();
+			if (done) break;
+			if (!this.pending.has(file)) continue;
 			const bytes = readSource(this.root, file.path);
 			if (typeof bytes === "string") this.#settle(file, undefined, bytes);
-			else if (!wanted || wanted(bytes)) {
-				const key = keyOf(file.path, blobId(bytes));
-				const content = this.contents.find(key);
-				if (content) this.#settle(file, key, content);
-				else fresh.push([file, await digest(file.path, key, bytes)]);
-			}
+			if (typeof bytes === "string" || wanted?.(bytes) === false) continue;
+			const key = keyOf(file.path, blobId(bytes));
+			const content = this.contents.find(key);
+			if (content) this.#settle(file, key, content);
+			else batch.push({ file, source: { path: file.path, key, bytes } });
+			size += content ? 0 : bytes.length;
 		}
-		const added = this.contents.add(fresh.map(([, digested]) => digested));
-		for (const [file, { key }] of fresh) this.#settle(file, key, added.get(key));
-		return !next?.done;
+		return batch;
 	}
 
-	/** Makes the index complete as far as one query goes: indexes the waiting files in which any pattern occurs. */
-	async indexMatching(files: ProjectFile[], ...patterns: RegExp[]): Promise<void> {
+	/** A file that was listed anew while its batch was being parsed keeps waiting. */
+	store(batch: Batch, digests: Digest[]): void {
+		const added = this.contents.add(digests);
+		for (const { file, source } of batch)
+			if (this.pending.has(file)) this.#settle(file, source.key, added.get(source.key));
+	}
+
+	/** Makes the index complete as far as one query goes: indexes the waiting files whose text `mayMatch`. */
+	async indexMatching(files: ProjectFile[], query: string, mayMatch: (text: string) => boolean): Promise<void> {
 		if (this.pending.size === 0) return;
 		// Decoding as Latin-1 is much faster, and leaves ASCII as it is.
-		const encoding = patterns.every(({ source }) => /^[ -~]*$/.test(source)) ? "latin1" : "utf8";
-		const occurs = (text: string) => patterns.some((pattern) => pattern.test(text));
-		const waiting = files.filter((file) => this.pending.has(file)).values();
-		for (let more = true; more; ) more = await this.indexSome(waiting, (bytes) => occurs(bytes.toString(encoding)));
+		const encoding = /[^\s -~]/.test(query) ? "utf8" : "latin1";
+		const waiting = files.values();
+		const next = () => this.read(waiting, (bytes) => mayMatch(bytes.toString(encoding)));
+		for (let batch = next(); batch.length > 0; batch = next()) {
+			this.store(batch, await digestAll(batch.map(({ source }) => source)));
+		}
 	}
 
 	/** A file as it is on disk now, with the declarations of those very bytes. */
@@ -129,7 +139,8 @@ export class Catalog {
 		if (typeof bytes === "string") return void this.#settle(file, undefined, bytes);
 		const key = keyOf(file.path, blobId(bytes));
 		if (key !== file.key) {
-			const content = this.contents.find(key) ?? this.contents.add([await digest(file.path, key, bytes)]).get(key);
+			const content =
+				this.contents.find(key) ?? this.contents.add([await digest({ path: file.path, key, bytes })]).get(key);
 			this.#settle(file, key, content);
 		}
 		const { content } = file;

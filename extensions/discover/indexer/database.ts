@@ -4,13 +4,14 @@ import { openDatabase } from "../../shared/sqlite.ts";
 import type { Declaration } from "../parse/declarations.ts";
 
 /** Raise it when the tables, the tokens or what counts as a declaration change. */
-const VERSION = 1;
+const VERSION = 2;
 const SCHEMA = `
 	CREATE TABLE contents (
 		row INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, grammar TEXT, skipped TEXT, names TEXT NOT NULL
 	);
 	CREATE TABLE declarations (row INTEGER PRIMARY KEY, list TEXT NOT NULL);
 	CREATE VIRTUAL TABLE words USING fts5(tokens, content='', contentless_delete=1, detail=none, tokenize=ascii);
+	INSERT INTO words (words, rank) VALUES ('automerge', 16);
 	CREATE TABLE projects (root TEXT PRIMARY KEY, used INTEGER NOT NULL, rows TEXT NOT NULL);
 	CREATE TABLE removal (at INTEGER NOT NULL);
 	INSERT INTO removal VALUES (unixepoch() * 1000)`;
@@ -28,13 +29,12 @@ export interface Content {
 }
 
 /** Content that is not stored yet. */
-export interface Digest extends Pick<Content, "grammar" | "skipped"> {
+export interface Digest extends Omit<Content, "row"> {
 	key: string;
-	declarations: Declaration[];
+	/** A line of JSON for each of the names: the rest of its `Declaration`. */
+	list: string;
 	tokens: string;
 }
-
-type Stored = [name: string, kind: string, container: string, signature: string, start: number, end: number];
 
 /** A missing table, or a full-text table that cannot be read, is a plain SQLITE_ERROR. */
 export const isDamage = (error: unknown): boolean =>
@@ -86,12 +86,10 @@ export class Contents {
 		return this.#sql("SELECT row, grammar, skipped, names FROM contents WHERE key = ?").get(key) as Content | undefined;
 	}
 
-	#insert({ key, grammar, skipped, declarations, tokens }: Digest): Content {
-		const names = declarations.map(({ name }) => `${name}\n`).join("");
+	#insert({ key, grammar, skipped, names, list, tokens }: Digest): Content {
 		const insert = this.#sql("INSERT INTO contents (key, grammar, skipped, names) VALUES (?, ?, ?, ?)");
 		const row = Number(insert.run(key, grammar, skipped, names).lastInsertRowid);
-		const list = declarations.map((it): Stored => [it.name, it.kind, it.container, it.signature, it.start, it.end]);
-		this.#sql("INSERT INTO declarations VALUES (?, ?)").run(row, JSON.stringify(list));
+		this.#sql("INSERT INTO declarations VALUES (?, ?)").run(row, list);
 		this.#sql("INSERT INTO words (rowid, tokens) VALUES (?, ?)").run(row, tokens);
 		// Read back, the names no longer hold on to the text that they were cut from.
 		return this.find(key) as Content;
@@ -103,12 +101,17 @@ export class Contents {
 		return digests.length > 0 ? this.#database.transaction(addAll).immediate() : new Map();
 	}
 
-	declarations({ row }: Content): Declaration[] {
+	declarations({ row, names }: Content, isWanted: (name: string) => boolean = Boolean): Declaration[] {
 		const list = this.#sql("SELECT list FROM declarations WHERE row = ?").pluck().get(row) as string | undefined;
-		const stored: Stored[] = JSON.parse(list ?? "[]");
-		return stored.map(([name, kind, container, signature, start, end]) => {
-			return { name, kind, container, signature, start, end };
-		});
+		const lines = list?.split("\n") ?? [];
+		const declarations: Declaration[] = [];
+		for (const [index, name] of names.split("\n").entries()) {
+			const line = lines[index];
+			if (!line || !isWanted(name)) continue;
+			const [kind, container, signature, start, end] = JSON.parse(line);
+			declarations.push({ name, kind, container, signature, start, end });
+		}
+		return declarations;
 	}
 
 	/** The rows, of any project, that an FTS query matches. */

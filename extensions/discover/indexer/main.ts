@@ -1,13 +1,19 @@
-// The indexer process: it builds the index in slices, and answers Pi's requests between them. It ends with Pi.
-import { setImmediate as breathe } from "node:timers/promises";
+// The indexer process: it builds the index in batches, and answers Pi's requests between them. It ends with Pi.
+import { availableParallelism } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../shared/text.ts";
 import { Catalog } from "./catalog.ts";
 import { DAY_MS, isDamage } from "./database.ts";
 import { graph } from "./graph.ts";
 import type { Message, Request, Requests } from "./protocol.ts";
+import { digestAll } from "./source.ts";
 import { outline, searchSymbols } from "./symbols.ts";
 import { searchText } from "./text.ts";
+import { withThread } from "./threads.ts";
 
+/** Fewer are indexed before a thread could have started, and with no progress shown. */
+const MANY_FILES = 300;
+const MOST_THREADS = 3;
 const PRUNE_EVERY_MS = 7 * DAY_MS;
 
 const [root = "", database = ""] = process.argv.slice(2);
@@ -41,18 +47,27 @@ function keep() {
 }
 
 async function build(): Promise<void> {
-	// Counted from here, so that indexing one changed file shows no progress.
-	const [startedAt, total] = [performance.now(), catalog.pending.size];
-	try {
-		for (await breathe(); catalog.pending.size > 0; await breathe()) {
-			await inTurn(() => catalog.indexSome(catalog.pending.values()));
-			const percent = Math.max(0, Math.floor(100 * (1 - catalog.pending.size / total)));
-			if (performance.now() - startedAt > 300) send({ percent });
+	// The query that comes right after a first listing should not have to share the processor.
+	await sleep(catalog.pending.size > MANY_FILES ? 100 : 0);
+	const total = catalog.pending.size;
+	const threads = total > MANY_FILES ? Math.min(MOST_THREADS, availableParallelism()) : 0;
+	const waiting = catalog.pending.values();
+	async function work(digestBatch: typeof digestAll) {
+		const next = () => inTurn(() => catalog.read(waiting));
+		for (let batch = await next(); batch.length > 0; batch = await next()) {
+			const digests = await digestBatch(batch.map(({ source }) => source));
+			await inTurn(() => catalog.store(batch, digests));
+			if (threads > 0) send({ percent: Math.max(0, Math.floor(100 * (1 - catalog.pending.size / total))) });
+			await sleep(0);
 		}
+	}
+	try {
+		await (threads > 0 ? Promise.all(Array.from({ length: threads }, () => withThread(work))) : work(digestAll));
 	} finally {
 		building = undefined;
 		send({ percent: 100 });
 	}
+	if (catalog.pending.size > 0) return keepBuilding();
 	if (isKept || catalog.files.size === 0) return;
 	await inTurn(() => {
 		keep();

@@ -7,21 +7,22 @@ export interface NameQuery {
 	name: string;
 	/** From `Server.listen`, `Server::listen` or `Server#listen`, in lower case. */
 	container?: string;
-	/** Any text that holds a matching name matches one of these. */
-	patterns: RegExp[];
+	/** Whether a text could hold a name that matches. */
+	mayMatch(text: string): boolean;
 	/** How well a name matches: 0 is exact, and there is none for a name that does not. */
 	tier(name: string): number | undefined;
 }
 
 const anyCase = (text: string) => [...text].map((it) => `[${it.toLowerCase()}${it.toUpperCase()}]`).join("");
 
+function piecesOf(name: string): string[] {
+	if (!/^[\w -]+$/.test(name)) return [];
+	if (/^[a-z]+$/.test(name) && name.length <= MOST_INITIALS) return [...name];
+	return name.match(/[_ -]/.test(name) ? /[a-z\d]+/gi : /[A-Z][a-z\d]*|[a-z\d]+/g) ?? [];
+}
+
 /** `parDur`, `par_dur` and `pd` all match `parseDuration` and `parse_duration`. */
-function humpPattern(name: string): RegExp | undefined {
-	if (!/^[\w -]+$/.test(name)) return undefined;
-	const pieces =
-		(/^[a-z]+$/.test(name) && name.length <= MOST_INITIALS ? [...name] : null) ??
-		name.match(/[^a-z]/.test(name) && /[_ -]/.test(name) ? /[a-z\d]+/gi : /[A-Z][a-z\d]*|[a-z\d]+/g) ??
-		[];
+function humpPattern(pieces: string[]): RegExp | undefined {
 	if (pieces.length < 2) return undefined;
 	const [first, ...rest] = pieces.map((piece, index) => {
 		const [upper, lower] = [piece.charAt(0).toUpperCase(), piece.charAt(0).toLowerCase()];
@@ -40,12 +41,15 @@ export function parseNameQuery(query: string): NameQuery {
 	const path = bare.split(/(?<=\w)(?:::|\.|#|->|\\)(?=\S)/);
 	const name = path.at(-1) ?? "";
 	const lower = name.toLowerCase();
-	const hump = humpPattern(name);
+	const pieces = piecesOf(name);
+	const hump = humpPattern(pieces);
+	// Every match has this, and it is much quicker to look for.
+	const longest = new RegExp(pieces.toSorted((one, other) => other.length - one.length)[0] ?? "", "i");
 	const literal = new RegExp(escapePattern(name), "i");
 	return {
 		name,
 		container: path.at(-2)?.toLowerCase(),
-		patterns: hump ? [literal, hump] : [literal],
+		mayMatch: (text) => longest.test(text) && (literal.test(text) || hump?.test(text) === true),
 		tier(candidate) {
 			const at = candidate.toLowerCase().indexOf(lower);
 			if (at === 0) return candidate === name ? 0 : candidate.length === name.length ? 1 : 2;

@@ -1,7 +1,7 @@
 // From a file on disk to what the index stores about it.
 import { createHash } from "node:crypto";
 import { lstatSync, readFileSync, realpathSync } from "node:fs";
-import { sep } from "node:path";
+import { dirname, sep } from "node:path";
 import { onDisk } from "../../shared/tree/names.ts";
 import { declarationsIn } from "../parse/declarations.ts";
 import { grammarOfPath, grammarOfScript } from "../parse/languages.ts";
@@ -21,12 +21,22 @@ export const blobId = (bytes: Buffer): string =>
 /** The same bytes declare other things under another grammar. */
 export const keyOf = (path: string, id: string): string => `${id}${grammarOfPath(path) ?? ""}`;
 
+/** Files come folder by folder, so remembering one folder saves most of the looking. */
+let lastInside = "";
+
+function isInside(root: string, folder: string): boolean {
+	const name = `${root}/${folder}`;
+	if (name !== lastInside && (realpathSync.native(onDisk(root, folder)) + sep).startsWith(root + sep))
+		lastInside = name;
+	return name === lastInside;
+}
+
 /** A file's bytes, or why it is skipped. A link is not read, nor what a linked folder has outside the project. */
 export function readSource(root: string, path: string): Buffer | string {
 	const file = onDisk(root, path);
 	try {
 		const stats = lstatSync(file);
-		if (!stats.isFile() || !realpathSync.native(file).startsWith(root + sep)) return "unreadable";
+		if (!stats.isFile() || !isInside(root, dirname(path))) return "unreadable";
 		if (stats.size > LARGEST_FILE) return "very large";
 		return /\.min\.(js|css)$|\.(js|css|ts)\.map$/.test(path) ? "minified" : readFileSync(file);
 	} catch (error) {
@@ -36,7 +46,7 @@ export function readSource(root: string, path: string): Buffer | string {
 }
 
 const decoder = new TextDecoder();
-export const decode = (bytes: Buffer): string => decoder.decode(bytes);
+export const decode = (bytes: Uint8Array): string => decoder.decode(bytes);
 
 function isMinified(text: string, longestMean: number): boolean {
 	let lines = 1;
@@ -45,13 +55,28 @@ function isMinified(text: string, longestMean: number): boolean {
 	return text.length > SMALLEST_MINIFIED && lines * longestMean < text.length;
 }
 
-export async function digest(path: string, key: string, bytes: Buffer): Promise<Digest> {
-	const skip = (skipped: string) => ({ key, grammar: null, skipped, declarations: [], tokens: "" });
+/** A file that was read, and whose content is not stored yet. */
+export interface Source {
+	path: string;
+	key: string;
+	bytes: Uint8Array;
+}
+
+export async function digest({ path, key, bytes }: Source): Promise<Digest> {
+	const skip = (skipped: string) => ({ key, grammar: null, skipped, names: "", list: "", tokens: "" });
 	// Git's own test.
 	if (bytes.subarray(0, 8000).includes(0)) return skip("binary");
 	const text = decode(bytes);
 	const grammar = grammarOfPath(path) ?? grammarOfScript(text) ?? null;
 	if (isMinified(text, grammar ? MINIFIED_LINE.code : MINIFIED_LINE.text)) return skip("minified");
-	const declarations = grammar ? declarationsIn(await readerOf(grammar), text) : [];
-	return { key, grammar, skipped: null, declarations, tokens: tokensIn(text) };
+	const found = grammar ? declarationsIn(await readerOf(grammar), text) : [];
+	const names = found.map(({ name }) => `${name}\n`).join("");
+	const list = found.map((it) => JSON.stringify([it.kind, it.container, it.signature, it.start, it.end])).join("\n");
+	return { key, grammar, skipped: null, names, list, tokens: tokensIn(text) };
+}
+
+export async function digestAll(sources: Source[]): Promise<Digest[]> {
+	const digests: Digest[] = [];
+	for (const source of sources) digests.push(await digest(source));
+	return digests;
 }

@@ -1,6 +1,7 @@
 // The indexer runs outside Pi's loader, and Node itself does not strip types under `node_modules`.
 import { readFileSync } from "node:fs";
 import { registerHooks } from "node:module";
+import { isMainThread } from "node:worker_threads";
 import { transformSync } from "amaro";
 
 registerHooks({
@@ -10,5 +11,4 @@ registerHooks({
 		return { format: "module", source: code, shortCircuit: true };
 	},
 });
-// biome-ignore lint/plugin: this is not Pi's loader
-await import("./main.ts");
+await import(isMainThread ? "./main.ts" : "./threads.ts");

@@ -42,14 +42,13 @@ export const formatMatch = (match: Match): string =>
 
 /** The declarations that match, best first. */
 export async function findDeclarations(catalog: Catalog, files: ProjectFile[], query: NameQuery): Promise<Match[]> {
-	await catalog.indexMatching(files, ...query.patterns);
+	await catalog.indexMatching(files, query.name, query.mayMatch);
 	const matches: Match[] = [];
 	for (const file of files) {
 		const { content } = file;
-		if (!content?.names || !query.patterns.some((pattern) => pattern.test(content.names))) continue;
-		for (const declaration of catalog.contents.declarations(content)) {
-			const tier = query.tier(declaration.name);
-			if (tier !== undefined) matches.push({ ...declaration, file, tier });
+		if (!content?.names || !query.mayMatch(content.names)) continue;
+		for (const declaration of catalog.contents.declarations(content, (name) => query.tier(name) !== undefined)) {
+			matches.push(Object.assign(declaration, { file, tier: query.tier(declaration.name) ?? 0 }));
 		}
 	}
 	// What stands before the dot may also be a package or a module. If it is neither, it is likely a variable.

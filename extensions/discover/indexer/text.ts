@@ -120,9 +120,8 @@ function formatHit({ file, opened, lines }: Hit, room: number): string[] {
 
 async function termsOf(catalog: Catalog, files: ProjectFile[], wanted: [string, string?][], needsAll: boolean) {
 	const patterns = wanted.map(([source]) => new RegExp(source, "i"));
-	// If a file needs every term, looking for the longest is enough.
-	const longest = patterns.toSorted((one, other) => other.source.length - one.source.length).slice(0, 1);
-	await catalog.indexMatching(files, ...(needsAll ? longest : patterns));
+	const mayMatch = (text: string) => patterns[needsAll ? "every" : "some"]((pattern) => pattern.test(text));
+	await catalog.indexMatching(files, wanted.map(([source]) => source).join(), mayMatch);
 	return wanted.map(([source, match]): Term => {
 		const rows = match ? catalog.contents.matching(match) : undefined;
 		const holders = rows && wanted.length > 1 ? files.filter(({ content }) => content && rows.has(content.row)) : [];

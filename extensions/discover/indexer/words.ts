@@ -1,7 +1,11 @@
 // How text is cut into words, the same way for the index and for a query.
 
 /** A run that can be one identifier or word. `partsOf` drops the punctuation that this lets through. */
-const WORD = /[\w\u00aa-\u1fff\u3040-\ud7ff]+/g;
+const LETTER = String.raw`[\w\u00aa-\u1fff\u3040-\ud7ff]`;
+const WORD = new RegExp(`${LETTER}+`, "g");
+/** To SQLite, a word goes on through any character outside ASCII, even a dash or a quotation mark. */
+const PLAIN = String.raw`(?<![\x80-\uffff])(?:[A-Z]?[a-z]+\d*|[A-Z]+\d*|0x[\da-fA-F]+|\d+)(?![\w\x80-\uffff])`;
+const NOT_PLAIN = new RegExp(`(?<!${LETTER})(?!${PLAIN})${LETTER}+`, "g");
 // Scripts that are written without spaces count a character as a part.
 const PART =
 	/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|\p{Lu}?[\p{Ll}\p{M}]+\d*|\p{Lu}+\d*(?!\p{Ll})|\d+|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}])+/gu;
@@ -27,11 +31,12 @@ function tokensOf(word: string): string {
 	return tokens;
 }
 
-/** What the full-text table gets for a file: each word whole, its parts, and each two parts that follow each other. */
+/**
+ * What the full-text table gets for a file. SQLite cuts the text itself into plain words, far faster than could be
+ * done here. Each other word adds its parts, each two parts that follow each other, and all of them joined.
+ */
 export const tokensIn = (text: string): string =>
-	wordsIn(text)
-		.map((word) => (/^[a-z\d]+$/.test(word) && !/\d[a-z]/.test(word) ? word : (remembered.get(word) ?? tokensOf(word))))
-		.join(" ");
+	`${text} ${[...new Set(text.match(NOT_PLAIN))].map((word) => remembered.get(word) ?? tokensOf(word)).join(" ")}`;
 
 // Parts are letters and digits only, so nothing of a query is ever FTS syntax.
 const quoted = (token: string) => `"${token}"`;

@@ -1,0 +1,19 @@
+// Threads parse during a large build. They end with it, and their memory goes back to the system.
+import { once } from "node:events";
+import { parentPort, Worker } from "node:worker_threads";
+import { digestAll, type Source } from "./source.ts";
+
+/** Runs `work` with a `digestAll` that has a thread of its own. */
+export async function withThread(work: (digestBatch: typeof digestAll) => Promise<void>): Promise<void> {
+	const thread = new Worker(new URL("./start.js", import.meta.url));
+	try {
+		await work(async (sources) => {
+			thread.postMessage(sources);
+			return (await once(thread, "message"))[0];
+		});
+	} finally {
+		await thread.terminate();
+	}
+}
+
+parentPort?.on("message", async (sources: Source[]) => parentPort?.postMessage(await digestAll(sources)));
