@@ -9,7 +9,9 @@ import type { Entry } from "../shared/tree/types.ts";
 import type { WorkingTree } from "../shared/tree/working-tree.ts";
 import { showStatus } from "../shared/ui/show.ts";
 import type { Listed, Requests } from "./indexer/protocol.ts";
-import { IndexerProcess } from "./indexer-process.ts";
+import { IndexerEnded, IndexerProcess } from "./indexer-process.ts";
+
+const RENEWAL_MS = 10_000;
 
 export class Declined extends Error {
 	readonly reason: string;
@@ -36,6 +38,7 @@ export class CodeIndex {
 	#isCapturing: boolean | undefined;
 	#syncing: Promise<unknown> = Promise.resolve();
 	#percent = 100;
+	#renewal: NodeJS.Timeout | undefined;
 
 	static async open(host: Host, changedAt: () => number): Promise<CodeIndex> {
 		return new CodeIndex(host, await openTree(host), changedAt);
@@ -53,7 +56,7 @@ export class CodeIndex {
 		try {
 			return await (await this.#sync()).ask(name, ...args);
 		} catch (error) {
-			if (error !== this.#indexer?.ended || this.#host.signal.aborted) throw error;
+			if (!(error instanceof IndexerEnded) || this.#host.signal.aborted) throw error;
 			return (await this.#sync()).ask(name, ...args);
 		}
 	}
@@ -72,12 +75,22 @@ export class CodeIndex {
 	#start(): IndexerProcess {
 		if (this.#indexer && !this.#indexer.ended) return this.#indexer;
 		this.#told = { at: -1 };
-		this.#indexer = new IndexerProcess(this.root, this.#host.signal, (percent) => {
-			if (percent === this.#percent || this.#host.signal.aborted) return;
-			this.#percent = percent;
-			showStatus(this.#host, "index", percent < 100 ? { text: `indexing ${percent}%`, tone: "muted" } : undefined);
-		});
+		this.#indexer = new IndexerProcess(this.root, this.#host.signal, (percent) => this.#showProgress(percent));
 		return this.#indexer;
+	}
+
+	#showProgress(percent: number): void {
+		if (percent === this.#percent || this.#host.signal.aborted) return;
+		this.#percent = percent;
+		showStatus(this.#host, "index", percent < 100 ? { text: `indexing ${percent}%`, tone: "muted" } : undefined);
+		clearTimeout(this.#renewal);
+		if (percent < 100) return;
+		// A process keeps much of the memory that a large build took, so a fresh one takes over.
+		const renew = () => {
+			this.#indexer?.stop();
+			this.catchUp();
+		};
+		this.#renewal = setTimeout(renew, RENEWAL_MS).unref();
 	}
 
 	/** Says whether the capture is a first one. */
@@ -92,6 +105,7 @@ export class CodeIndex {
 	}
 
 	async #tell(): Promise<IndexerProcess> {
+		this.#host.signal.throwIfAborted();
 		const at = this.#changedAt();
 		const isCurrent = this.#indexer && !this.#indexer.ended && this.#told.at >= at;
 		if (isCurrent && (this.#told.tree || this.#isCapturing)) return this.#start();

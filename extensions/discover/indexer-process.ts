@@ -6,6 +6,8 @@ import type { Message, Requests } from "./indexer/protocol.ts";
 
 export const databasePath = (): string => storePath("index", "contents.sqlite");
 
+export class IndexerEnded extends Error {}
+
 /** Pi's end of the indexer, which is a process so that its work and its memory are not Pi's. */
 export class IndexerProcess {
 	/** Why it no longer runs. */
@@ -28,7 +30,7 @@ export class IndexerProcess {
 			log = (log + chunk).slice(-4000);
 		});
 		const end = (cause: string) => {
-			this.ended ??= new Error(`The code indexer stopped: ${cause.replace(/\.$/, "")}. Use grep meanwhile.`);
+			this.ended ??= new IndexerEnded(`The code indexer stopped: ${cause.replace(/\.$/, "")}. Use grep meanwhile.`);
 			for (const { reject } of this.#waiting.values()) reject(this.ended);
 			this.#waiting.clear();
 			onProgress(100);
@@ -47,7 +49,7 @@ export class IndexerProcess {
 	}
 
 	stop(): void {
-		this.ended ??= new Error("The code indexer was stopped.");
+		this.ended ??= new IndexerEnded("The code indexer was stopped.");
 		this.#child.kill();
 	}
 

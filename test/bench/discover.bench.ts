@@ -37,11 +37,12 @@ async function figuresOf(cwd, names) {
 	const searchMs = async (tool) =>
 		median(results(await pi.run("Search.", ...names.map((query) => call(tool, { query })))).map(({ ms }) => ms));
 	const searches = { symbolSearchMs: await searchMs("symbol_search"), codeSearchMs: await searchMs("code_search") };
-	const memory = memoryOf(pi);
+	const { indexerMB: afterBuildMB } = memoryOf(pi);
 	await pi.stop();
 	const next = await startPi({ world: pi.world });
 	await next.run("Hello.");
 	const warmAnswerMs = await time(() => next.call("symbol_search", { query: names[0] }));
+	const memory = { afterBuildMB, ...memoryOf(next) };
 	await next.stop();
 	const diskMB = statSync(join(pi.agentDir, "pylon/index/contents.sqlite")).size / 1e6;
 	const figures = { firstAnswerMs, indexMs, warmAnswerMs, ...searches, ...memory, diskMB };

@@ -1,4 +1,4 @@
-// Threads parse during a large build. They end with it, and their memory goes back to the system.
+// Threads parse during a large build. They end with it.
 import { once } from "node:events";
 import { parentPort, Worker } from "node:worker_threads";
 import { digestAll, type Source } from "./source.ts";
