@@ -35,11 +35,19 @@ const tags = execFileSync("ctags", [...options, `--languages=${Object.keys(KINDS
 // Ctags writes `operator ==`, `a.b` and `size` where Discover has `operator==`, `b` and `#size`.
 const plain = (name) => name.replace(/[\s#]/g, "").replace(/^.*\.(?=\w)/, "");
 
+/** Ctags takes `import { type Name }` for a type, and in JavaScript any object literal for a class. */
+function isDeclared({ language, kind, name }, line) {
+	if (language === "JavaScript" && kind === "class") return /\b(class|function)\b/.test(line);
+	return kind !== "alias" || !new RegExp(`\\btype ${name.replaceAll("$", "\\$")}( as \\w+)?\\s*([,}]|$)`).test(line);
+}
+
 const figures = {};
 for (const [path, expected] of Map.groupBy(tags, ({ path }) => path)) {
-	const declarations = declarationsIn(await readerOf(grammarOfPath(path)), readFileSync(path, "utf8"));
+	const text = readFileSync(path, "utf8");
+	const lines = text.split("\n");
+	const declarations = declarationsIn(await readerOf(grammarOfPath(path)), text);
 	const byName = Map.groupBy(declarations, ({ name }) => plain(name));
-	for (const { language, name, kind, line } of expected) {
+	for (const { language, name, kind, line } of expected.filter((tag) => isDeclared(tag, lines[tag.line - 1]))) {
 		const isFound = byName.get(plain(name))?.some(({ start, end }) => start - 1 <= line && line <= end);
 		figures[language] ??= { ctags: 0, found: 0 };
 		const row = figures[language];

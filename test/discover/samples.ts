@@ -30,13 +30,17 @@ export const api = {
 		method Circle.grow 9-11, method Circle.load 12-18, function load.inner 16-16, type Id 20-20, enum Colour 21-21,
 		constant Colour.Red 21-21, constant api 22-24, method api.get 23-23`,
 	],
+	"b.ts": [
+		"export const map: {\n  <A>(a: A): A\n  <A, B>(a: A, b: B): B\n} = dual(2)\ninterface Place {\n  name: string\n  in: 1\n  near(): void\n}",
+		"constant map 1-4, interface Place 5-9, method Place.near 8-8",
+	],
 	"a.tsx": [
 		"export function Link() {\n\treturn <a>it's at http://x.y/{id}</a>;\n}\nconst After = () => <b />;",
 		"function Link 1-3, function After 4-4",
 	],
 	"a.js": [
-		'/* class ghost {} */\n(function () {\n\tQueue.prototype.push = function () {\n\t\treturn "function ghostText() {";\n\t};\n})();\nvar count;',
-		"method Queue.push 3-5, variable count 7-7",
+		'/* class ghost {} */\n(function () {\n\tQueue.prototype.push = function () {\n\t\treturn "function ghostText() {";\n\t};\n})();\nvar count;\nrun({\n\t/** Doc */\n\tlater (a = f(g())) {},\n});',
+		"method Queue.push 3-5, variable count 7-7, method later 10-10",
 	],
 	"a.py": [
 		`MAX_SIZE = 3
@@ -77,7 +81,7 @@ async def outer():
 		"macro SIZE 1-1, type node_t 2-2, struct node_t.node 2-2, function split 3-7",
 	],
 	"a.cpp": [
-		"namespace ui {\nclass UI_API Box {\n  int size() const;\n};\nint Box::size() const { return 1; }\nbool operator==(Box a, Box b) { return true; }\n}",
+		"namespace ui {\nclass UI_API Box {\n  int size() const;\n};\nUI_INLINE int Box::size() const LOCKS_HELD(m) { return 1; }\nbool operator==(Box a, Box b) { return true; }\n}",
 		"module ui 1-7, class ui.Box 2-4, prototype Box.size 3-3, method Box.size 5-5, function ui.operator== 6-6",
 	],
 	"A.cs": [

@@ -2,8 +2,9 @@
 import { createHash } from "node:crypto";
 import { lstatSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, sep } from "node:path";
+import { messageOf } from "../../shared/text.ts";
 import { onDisk } from "../../shared/tree/names.ts";
-import { declarationsIn } from "../parse/declarations.ts";
+import { type Declaration, declarationsIn } from "../parse/declarations.ts";
 import { grammarOfPath, grammarOfScript } from "../parse/languages.ts";
 import { readerOf } from "../parse/parser.ts";
 import type { Digest } from "./database.ts";
@@ -69,7 +70,14 @@ export async function digest({ path, key, bytes }: Source): Promise<Digest> {
 	const text = decode(bytes);
 	const grammar = grammarOfPath(path) ?? grammarOfScript(text) ?? null;
 	if (isMinified(text, grammar ? MINIFIED_LINE.code : MINIFIED_LINE.text)) return skip("minified");
-	const found = grammar ? declarationsIn(await readerOf(grammar), text) : [];
+	let found: Declaration[] = [];
+	const reader = grammar && (await readerOf(grammar));
+	try {
+		if (reader) found = declarationsIn(reader, text);
+	} catch (error) {
+		// One file that breaks its parser must not stop the build.
+		return skip(`not parsed (${messageOf(error)})`);
+	}
 	const names = found.map(({ name }) => `${name}\n`).join("");
 	const list = found.map((it) => JSON.stringify([it.kind, it.container, it.signature, it.start, it.end])).join("\n");
 	return { key, grammar, skipped: null, names, list, tokens: tokensIn(text) };

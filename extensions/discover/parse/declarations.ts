@@ -28,10 +28,12 @@ interface Found {
 }
 
 /** In C the name lies at the bottom of its declarator, under any pointers, arrays and parameters. */
-function innermost(node: Node): Node {
-	if (!node.type.endsWith("declarator")) return node;
-	const inner = node.childForFieldName("declarator") ?? node.lastNamedChild;
-	return inner ? innermost(inner) : node;
+function innermost(declarator: Node): Node {
+	for (let node = declarator; ; ) {
+		const inner = node.type.endsWith("declarator") && (node.childForFieldName("declarator") ?? node.lastNamedChild);
+		if (!inner) return node;
+		node = inner;
+	}
 }
 
 /** The parts of `a::B<T>::c`, `*B[T]` or `B.prototype`. */
@@ -58,7 +60,7 @@ function signatureAt(lines: string[], row: number): string {
 
 function matchesIn(reader: Reader, tree: Tree): Found[] {
 	const byName = new Map<number, Found>();
-	for (const { patternIndex: pattern, captures } of reader.query.matches(tree.rootNode)) {
+	for (const { patternIndex: pattern, captures } of reader.matches(tree)) {
 		const whole = captures.find(({ name }) => name !== "name" && name !== "owner");
 		const [name, owner] = ["name", "owner"].map((role) => captures.find(({ name }) => name === role)?.node);
 		if (!whole || !name || (byName.get(name.startIndex)?.pattern ?? Infinity) < pattern) continue;
@@ -108,8 +110,13 @@ export const declarationsInWhole = (reader: Reader, text: string): Declaration[]
 /** A file's declarations, in order. */
 export function declarationsIn(reader: Reader, text: string): Declaration[] {
 	const bones = skeleton(reader.grammar, text);
+	const read = (tree: Tree) => ({
+		found: describe(reader, tree, bones, text.split("\n")),
+		isClean: !tree.rootNode.hasError,
+	});
+	const { found = [], isClean = true } = reader.parse(bones, read) ?? {};
 	// An error may be the skeleton's doing. In C it is far more often a macro, and the bodies only add more.
-	const isTrusted = (tree: Tree) => !tree.rootNode.hasError || bones === text || reader.grammar === "cpp";
-	const found = reader.parse(bones, (tree) => isTrusted(tree) && describe(reader, tree, bones, text.split("\n")));
-	return found || (found === false ? declarationsInWhole(reader, text) : []);
+	if (isClean || bones === text || reader.grammar === "cpp") return found;
+	const whole = declarationsInWhole(reader, text);
+	return whole.length >= found.length ? whole : found;
 }

@@ -34,6 +34,7 @@ ${named("module", "internal_module", "module")}
 ${named("constant", "enum_assignment")}
 (enum_body name: (_) @name @constant)
 (public_field_definition name: (_) @name value: ${FUNCTION}) @method
+(interface_body (property_signature name: (_) @name type: (type_annotation (function_type))) @method)
 (public_field_definition "static" name: (_) @name) @constant
 (ambient_declaration (_ ${binding("constant")}))`;
 

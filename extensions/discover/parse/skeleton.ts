@@ -23,12 +23,15 @@ const template = (inner: string) => String.raw`\x60(?:[^\x60\\$]|\\[^]|\$(?!\{)|
 const TEMPLATE = new RegExp(template(String.raw`(?:(?:${template("")}|\{[^\x60{}]*\})[^\x60{}]*)*`));
 const PATTERN = /\/(?<=(?:[(,=:[!&|?;>]|\breturn|\n)[ \t]*\/)(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+\//;
 
+const PARAMETERS = String.raw`\((?:[^()]|\((?:[^()]|\([^()]{0,400}\)){0,400}\)){0,2000}\)`;
+const ASSIGNED_ARROW = String.raw`[=:]\s*(?:async\b\s*)?(?=<|[\w$]+\s*=>|${PARAMETERS}\s*(?:=>|:))`;
+const METHOD_NAME = String.raw`(?:(?:async|get|set) )?\*? ?(?!(?:if|for|while|switch|await|catch)\b)[\w$.[\]'"-]+\??`;
+const METHOD = String.raw`[{,;\n](?=[ \t]*${METHOD_NAME} ?(?:<|${PARAMETERS}\s*[{:]))`;
+
 const SCRIPT: Syntax = {
 	literals: [DOUBLE, SINGLE, TEMPLATE, PATTERN],
 	opens: /\b(?:class\b|(?:interface|enum|namespace|module|type|declare) (?=[\w$"']))/,
-	// A function with a name of any sort: `function`, an arrow that is assigned, or a method.
-	declares:
-		/\bfunction\b|[=:]\s*(?:async\b\s*)?(?=<|[\w$]+\s*=>|\((?:[^()]|\([^()]*\)){0,400}\)\s*(?:=>|:))|[{,](?=\s*(?:(?:async|get|set) )?\*?(?!(?:if|for|while|switch|await)\b)[\w$.[\]]+\s*(?:<|\((?:[^()]|\([^()]*\)){0,400}\)\s*[{:]))/,
+	declares: new RegExp(String.raw`\bfunction\b|${ASSIGNED_ARROW}|${METHOD}`),
 };
 
 const SYNTAX: Partial<Record<Grammar, Syntax>> = {
