@@ -1,8 +1,7 @@
 import type { ExtensionAPI, ExtensionContext, ExtensionFactory } from "@earendil-works/pi-coding-agent";
-import { type Bus, connect } from "./bus.ts";
+import type { Bus } from "./bus.ts";
 import type { Command } from "./commands.ts";
-
-export const OLDEST_PI = "1.11.0";
+import type { CreateHost } from "./host.ts";
 
 /** One capability's handle on the Pi session that it runs in. */
 export interface Host {
@@ -16,40 +15,18 @@ export interface Host {
 	command(name: string, description: string, define: () => Promise<Command>): void;
 }
 
-/** Makes an extension of a capability's wiring. Every extension loads this file at start-up: keep it small. */
+/**
+ * Makes an extension of a capability's wiring. A cold start compiles this file anew for each extension, so it stays
+ * small: the first extension loads the rest, and lends it to the others.
+ */
 export function capability(wire: (host: Host) => void | Promise<void>): ExtensionFactory {
 	return async (pi) => {
-		// Under its former name Pi does not supply this package, and a checkout's own copy would answer instead.
-		const { VERSION } = "appendUsage" in pi ? await import("@earendil-works/pi-coding-agent") : { VERSION: "0" };
-		if (VERSION.localeCompare(OLDEST_PI, "en", { numeric: true }) < 0) {
-			return (await load(() => import("./outdated.ts"))).askForUpdate(pi, OLDEST_PI);
-		}
-		const lifetime = new AbortController();
-		let context: ExtensionContext | undefined;
-		pi.on("session_start", (_event, ctx) => {
-			context = ctx;
-		});
-		pi.on("session_shutdown", () => lifetime.abort());
-		const host: Host = {
-			pi,
-			bus: connect(pi.events),
-			signal: lifetime.signal,
-			get ctx() {
-				if (!context) throw new Error("The Pi session has not started yet.");
-				return context;
-			},
-			command(name, description, define) {
-				const command = once(define);
-				pi.registerCommand(name, {
-					description,
-					getArgumentCompletions: async (typed) =>
-						(await load(() => import("./commands.ts"))).complete(await command(), typed),
-					handler: async (typed, ctx) =>
-						(await load(() => import("./commands.ts"))).run(host, name, await command(), typed, ctx),
-				});
-			},
-		};
-		await wire(host);
+		const lent: CreateHost[] = [];
+		pi.events.emit("pylon.v1.host", lent);
+		const createHost = lent[0] ?? (await (await load(() => import("./host.ts"))).hostFactory(pi));
+		if (!lent[0]) pi.events.on("pylon.v1.host", (borrower) => (borrower as CreateHost[]).push(createHost));
+		const host = createHost(pi);
+		if (host) await wire(host);
 	};
 }
 

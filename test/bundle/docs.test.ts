@@ -4,7 +4,10 @@ import { expect, test } from "vitest";
 import { extension, ROOT } from "../harness/home.ts";
 import { startPi } from "../harness/rpc.ts";
 
-const PAGES = ["README.md", ...readdirSync(join(ROOT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []))];
+const PAGES = [
+	"README.md",
+	...readdirSync(join(ROOT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
+];
 const read = (page) => readFileSync(join(ROOT, page), "utf8");
 const MANUAL = PAGES.map(read).join("\n");
 
@@ -25,15 +28,28 @@ test("every command with its actions, every tool and every setting is in the doc
 
 	// A page may list actions as in "/ui enable|disable".
 	const hasForm = (form) => new RegExp(`${form.replace(" ", " \\[?([\\w-]+\\\\?\\|)*")}\\b`).test(MANUAL);
-	expect([...forms.filter((form) => !hasForm(form)), ...[...tools, ...keys].filter((name) => !MANUAL.includes(`\`${name}`))]).toEqual([]);
+	expect([
+		...forms.filter((form) => !hasForm(form)),
+		...[...tools, ...keys].filter((name) => !MANUAL.includes(`\`${name}`)),
+	]).toEqual([]);
 });
 
 test("every link between pages leads somewhere, and the README lists every page", () => {
-	const anchorsOf = (page) => read(page).match(/^#+ .*/gm).map((heading) => heading.toLowerCase().replace(/^#+ |[^\w -]/g, "").replaceAll(" ", "-"));
+	const anchorsOf = (page) =>
+		read(page)
+			.match(/^#+ .*/gm)
+			.map((heading) =>
+				heading
+					.toLowerCase()
+					.replace(/^#+ |[^\w -]/g, "")
+					.replaceAll(" ", "-"),
+			);
 	const broken = PAGES.flatMap((page) =>
 		[...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, path, anchor]) => {
 			const target = path ? join(dirname(page), path) : page;
-			return existsSync(join(ROOT, target)) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : `${page}: ${link}`;
+			return existsSync(join(ROOT, target)) && (!anchor || anchorsOf(target).includes(anchor))
+				? []
+				: `${page}: ${link}`;
 		}),
 	);
 	expect(broken).toEqual([]);

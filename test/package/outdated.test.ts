@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { OLDEST_PI } from "../../extensions/shared/capability.ts";
+import { OLDEST_PI } from "../../extensions/shared/host.ts";
 import { PI, ROOT } from "../harness/home.ts";
 import { notices, startPi } from "../harness/rpc.ts";
 import { scratch, writeFiles } from "../harness/scratch.ts";

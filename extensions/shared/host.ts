@@ -1,0 +1,49 @@
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { connect } from "./bus.ts";
+import { type Host, load, once } from "./capability.ts";
+
+export const OLDEST_PI = "1.11.0";
+
+export type CreateHost = (pi: ExtensionAPI) => Host | undefined;
+
+const commands = () => load(() => import("./commands.ts"));
+
+function createHost(pi: ExtensionAPI): Host {
+	const lifetime = new AbortController();
+	let context: ExtensionContext | undefined;
+	pi.on("session_start", (_event, ctx) => {
+		context = ctx;
+	});
+	pi.on("session_shutdown", () => lifetime.abort());
+	const host: Host = {
+		pi,
+		bus: connect(pi.events),
+		signal: lifetime.signal,
+		get ctx() {
+			if (!context) throw new Error("The Pi session has not started yet.");
+			return context;
+		},
+		command(name, description, define) {
+			const command = once(define);
+			pi.registerCommand(name, {
+				description,
+				getArgumentCompletions: async (typed) => (await commands()).complete(await command(), typed),
+				handler: async (typed, ctx) => (await commands()).run(host, name, await command(), typed, ctx),
+			});
+		},
+	};
+	return host;
+}
+
+/** How this Pi's extensions get their hosts. In a Pi that is too old they get none, and the user gets one line. */
+export async function hostFactory(pi: ExtensionAPI): Promise<CreateHost> {
+	// Under its former name Pi does not supply this package, and a checkout's own copy would answer instead.
+	const { VERSION } = "appendUsage" in pi ? await import("@earendil-works/pi-coding-agent") : { VERSION: "0" };
+	if (VERSION.localeCompare(OLDEST_PI, "en", { numeric: true }) >= 0) return createHost;
+	pi.on("session_start", (_event, ctx) => {
+		const line = `Pylon needs Pi ${OLDEST_PI} or newer. Update Pi: npm install -g @earendil-works/pi-coding-agent`;
+		if (ctx.hasUI) ctx.ui.notify(line, "warning");
+		else console.error(line);
+	});
+	return () => undefined;
+}
