@@ -73,6 +73,8 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
 		});
 		expect(await terminal.dialog("Approve with a fresh context")).toContain("scripted");
 		terminal.press("Down", "Enter");
+		await terminal.dialog(/Guard[\s\S]*│ git push/);
+		terminal.press("Escape");
 		await terminal.see(/end of my script[\s\S]*Plan complete/);
 		terminal.press("C-d");
 		await expect.poll(() => terminal.tmux("display", "-p", "#{pane_dead}").trim()).toBe("1");

@@ -4,21 +4,29 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { makeHome, PI } from "../harness/home.ts";
-import { requestText, startModel, tokens } from "../harness/model.ts";
+import { call, requestText, startModel, tokens } from "../harness/model.ts";
 import { makeRepo, scratch, stopStarted } from "../harness/scratch.ts";
 import { BUILDING, FILES, GOAL, PLANNING } from "./sample.ts";
 
 const PAUSE_MS = Number(process.env.DEMO_PAUSE_MS ?? 900);
 const INTRODUCTION = "*This is a demo: I am a scripted model. The tools, files and checks are real.*";
-const ENDING = "That is the end of my script. Try `/plan status`, `/timeline`, `/tokens` or `/pylon`. Ctrl+D quits.";
+const ENDING = "That is the end of my script. Try `/timeline`, `/timeline undo`, `/tokens` or `/pylon`. Ctrl+D quits.";
 
 const [planning, building] = [[...PLANNING], [...BUILDING]];
 planning[0] = { ...planning[0], text: `${INTRODUCTION}\n\n${planning[0].text}` };
-building.push({ text: `${building.pop().text}\n\n${ENDING}` });
+const { text: outcome } = building.pop();
+building.push(
+	{
+		text: `${outcome}\n\nNow I'll try something that Guard asks about. Either answer is safe here.`,
+		...call("bash", { command: "git push" }),
+	},
+	{ text: ENDING },
+);
+const stepCount = building.length;
 
 function nextStep(request) {
 	if (planning.length) return planning.shift();
-	if (building.length < BUILDING.length || requestText(request).includes("The user approved the plan")) {
+	if (building.length < stepCount || requestText(request).includes("The user approved the plan")) {
 		return building.shift() ?? { text: ENDING };
 	}
 	return { ...PLANNING.at(-1), text: "Being scripted, I have only this one plan." };

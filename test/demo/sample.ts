@@ -36,7 +36,8 @@ const tick = (done, active) =>
 	});
 
 export const PLANNING = [
-	{ text: "I'll read the cart first.", ...call("read", { path: "cart.js" }) },
+	{ text: "I'll find where the total is worked out.", ...call("symbol_search", { query: "total" }) },
+	call("read", { path: "cart.js" }),
 	call("read", { path: "cart.test.js" }),
 	call("submit_plan", PLAN),
 ];
