@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import type { Host } from "../shared/capability.ts";
-import { listFolder } from "../shared/tree/listing.ts";
+import { type Host, load } from "../shared/capability.ts";
+import { storePath } from "../shared/paths.ts";
 import { openTree } from "../shared/tree/open.ts";
 import { pacer } from "../shared/tree/pacer.ts";
 import type { Entry } from "../shared/tree/types.ts";
@@ -26,9 +26,8 @@ const idOf = (entry?: Entry) => (entry?.kind === "file" ? entry.id : entry?.kind
 
 /** Keeps the indexer's list of files in step with the working tree, and puts questions to it. */
 export class CodeIndex {
-	readonly root: string;
 	readonly #host: Host;
-	readonly #tree: WorkingTree;
+	#tree!: WorkingTree;
 	/** The last `performance.now()` before which files may have changed. */
 	readonly #changedAt: () => number;
 	#indexer: IndexerProcess | undefined;
@@ -41,14 +40,20 @@ export class CodeIndex {
 	#renewal: NodeJS.Timeout | undefined;
 
 	static async open(host: Host, changedAt: () => number): Promise<CodeIndex> {
-		return new CodeIndex(host, await openTree(host), changedAt);
+		const index = new CodeIndex(host, changedAt);
+		// The process starts up while the tree's modules load.
+		index.#start();
+		index.#tree = await openTree(host);
+		return index;
 	}
 
-	constructor(host: Host, tree: WorkingTree, changedAt: () => number) {
-		this.root = tree.root;
+	private constructor(host: Host, changedAt: () => number) {
 		this.#host = host;
-		this.#tree = tree;
 		this.#changedAt = changedAt;
+	}
+
+	get root(): string {
+		return this.#tree.root;
 	}
 
 	/** Asks about the files as they are now. If the indexer was killed, a new one answers. */
@@ -75,7 +80,7 @@ export class CodeIndex {
 	#start(): IndexerProcess {
 		if (this.#indexer && !this.#indexer.ended) return this.#indexer;
 		this.#told = { at: -1 };
-		this.#indexer = new IndexerProcess(this.root, this.#host.signal, (percent) => this.#showProgress(percent));
+		this.#indexer = new IndexerProcess(this.#host.signal, (percent) => this.#showProgress(percent));
 		return this.#indexer;
 	}
 
@@ -95,7 +100,6 @@ export class CodeIndex {
 
 	/** Says whether the capture is a first one. */
 	#beginCapture(at: number): boolean {
-		this.#start();
 		const isFirst = !existsSync(join(this.#tree.store.folder, "index"));
 		void this.#tree.snapshot(at).then(() => {
 			this.#isCapturing = false;
@@ -132,6 +136,7 @@ export class CodeIndex {
 	async #update(listed: Listed[], told: { tree?: string; at: number }, isWhole = true): Promise<IndexerProcess> {
 		// A list of changes means nothing to an indexer that has started since.
 		const indexer = (!isWhole && this.#indexer) || this.#start();
+		if (this.#told.at < 0) await indexer.ask("open", this.root, storePath("index", "contents.sqlite"));
 		await indexer.ask("update", listed, isWhole);
 		this.#told = told;
 		return indexer;
@@ -146,10 +151,11 @@ export class CodeIndex {
 		for (const path of paths.keys()) {
 			await pace();
 			if (path.startsWith(ownFolder)) continue;
-			if (!existsSync(`${this.root}/${path}/.git`)) listed.push([path, ""]);
-			else
-				for (const [inner] of await listFolder(this.#tree.store, join(this.root, path)))
-					paths.set(`${path}/${inner}`, true);
+			if (existsSync(`${this.root}/${path}/.git`)) {
+				const { listFolder } = await load(() => import("../shared/tree/listing.ts"));
+				const nested = await listFolder(this.#tree.store, join(this.root, path));
+				for (const [inner, isTracked] of nested) paths.set(`${path}/${inner}`, isTracked);
+			} else listed.push([path, ""]);
 		}
 		return listed;
 	}

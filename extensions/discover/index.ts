@@ -47,10 +47,12 @@ export default capability((host) => {
 		if (!loadout.isOff(toolName)) return undefined;
 		return { block: true, reason: `The user has turned ${toolName} off.` };
 	});
-	pi.on("tool_execution_end", async ({ toolName }, { hasUI }) => {
-		if (!(await readOnlyTools()).isReadOnlyTool(pi, toolName)) lookAgain();
-		// The build starts once the agent is at work, so that a chat or a one-shot run pays nothing for it.
+	// The build starts once the agent is at work, so that a chat or a one-shot run pays nothing for it.
+	pi.on("tool_execution_start", (_event, { hasUI }) => {
 		const isWanted = hasUI && !opened && searches.some(({ name }) => pi.getActiveTools().includes(name));
 		if (isWanted) void Promise.allSettled([index().then((started) => started.catchUp())]);
+	});
+	pi.on("tool_execution_end", async ({ toolName }) => {
+		if (!(await readOnlyTools()).isReadOnlyTool(pi, toolName)) lookAgain();
 	});
 });

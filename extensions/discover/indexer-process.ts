@@ -1,10 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
-import { storePath } from "../shared/paths.ts";
 import type { Message, Requests } from "./indexer/protocol.ts";
-
-export const databasePath = (): string => storePath("index", "contents.sqlite");
 
 export class IndexerEnded extends Error {}
 
@@ -16,9 +13,9 @@ export class IndexerProcess {
 	readonly #waiting = new Map<number, PromiseWithResolvers<unknown>>();
 	#requests = 0;
 
-	constructor(root: string, signal: AbortSignal, onProgress: (percent: number) => void) {
+	constructor(signal: AbortSignal, onProgress: (percent: number) => void) {
 		const entry = fileURLToPath(new URL("./indexer/start.js", import.meta.url));
-		this.#child = fork(entry, [root, databasePath()], {
+		this.#child = fork(entry, [], {
 			execArgv: ["--max-semi-space-size=8"],
 			// The project's own NODE_OPTIONS, such as a loader or a debugger, are not for this process.
 			env: { ...process.env, NODE_OPTIONS: "" },

@@ -86,6 +86,11 @@ export const loaderTool = (host: Host, loadout: Loadout): ToolDefinition =>
 		annotations,
 		// Pi then lets MCP servers finish connecting first.
 		reachesTools: () => "all",
+		directCallError(name, { declared, getExposure }) {
+			const isUnloaded =
+				!declared.some((tool) => tool.name === name) && loadout.isLoadable({ name, exposure: getExposure(name) });
+			return isUnloaded ? `Load ${name} with search_tools first.` : undefined;
+		},
 		prepareLoadout({ registered, getExposure }) {
 			const kinds = loadout.kinds(registered.map(({ name }) => ({ name, exposure: getExposure(name) })));
 			return kinds.length > 0 ? { descriptions: { search_tools: `Load more tools: ${kinds.join(", ")}.` } } : {};

@@ -8,6 +8,7 @@ import { graph } from "../../extensions/discover/indexer/graph.ts";
 import { blobId } from "../../extensions/discover/indexer/source.ts";
 import { outline, searchSymbols } from "../../extensions/discover/indexer/symbols.ts";
 import { searchText } from "../../extensions/discover/indexer/text.ts";
+import { mostlyDistinctWords, wordsIn } from "../../extensions/discover/indexer/words.ts";
 import { revisionTag } from "../../extensions/shared/numbered.ts";
 import { scratch, stopLater, writeFiles } from "../harness/scratch.ts";
 
@@ -176,7 +177,29 @@ test("secret, binary, minified and huge files and links are counted, and never s
 		"very large": 1,
 		unreadable: 1,
 	});
+	expect(await text(catalog, "def")).toMatch(/^d.py/);
 	expect(await symbols(catalog, "kept")).toBe("d.py:1 function: def kept(): pass");
+});
+
+test("generated code is parsed when a query first needs it, and once for all", async () => {
+	const files = {
+		"z.go": "// Code generated. DO NOT EDIT.\npackage z\nconst First = Other\nfunc Second() {\n\tinside()\n}\n",
+	};
+	const database = join(scratch("db"), "index.sqlite");
+	const [one, two] = [await build(open(files, database)), open(files, database)];
+	expect(await places(one, "absent")).toBeUndefined();
+	expect(one.status()).toMatchObject({ files: 1, declarations: 0 });
+	expect(await places(one, "Other")).toBeUndefined();
+	expect(one.status().declarations).toBe(2);
+	expect(await text(two, "inside")).toBe("z.go\n in Second 4-6\n5|inside()");
+	expect(await places(two, "First")).toBe("z.go:3");
+});
+
+test("the quick reading of a text's words misses none", async () => {
+	const texts = fc.string({ unit: fc.constantFrom(..."abAB_1é .\n—"), size: "large" });
+	await fc.assert(
+		fc.property(texts, (text) => void expect([...new Set(mostlyDistinctWords(text))]).toEqual(wordsIn(text))),
+	);
 });
 
 test("projects share work by content, and one survives another's removal of it", async () => {

@@ -36,6 +36,7 @@ test("tools load in groups, by name, kind or need, and stay through a reload", a
 	expect(await load(pi, "zebra")).toContain(
 		"There are tools for: call graph, past sessions, background jobs, weather, mcp__jira.",
 	);
+	expect((await pi.call("weather")).text).toBe("Load weather with search_tools first.");
 	expect(await declared(pi)).toEqual(before);
 
 	expect(await load(pi, "keep a dev server running")).toBe("Loaded: heartbeat_start, heartbeat_cancel.");
@@ -48,7 +49,7 @@ test("tools load in groups, by name, kind or need, and stay through a reload", a
 	expect(loaderOf(pi.requests.at(-1))).toEqual(loaderOf(pi.requests[0]));
 });
 
-test("with every capability on, the three active tools cost at most 340 tokens", async () => {
+test("with every capability on, the three active tools cost at most 340 tokens, and a need finds its tool", async () => {
 	const pi = await startPi();
 	await pi.run("Hello.");
 	const own = pi.requests[0].tools.filter((tool) =>
@@ -56,6 +57,13 @@ test("with every capability on, the three active tools cost at most 340 tokens",
 	);
 	expect(own).toHaveLength(3);
 	expect(tokens(own)).toBeLessThanOrEqual(340);
+	const needs = {
+		"who calls this function": "relationship_graph",
+		"run a long build in the background": "heartbeat_start",
+		"what did we decide in an earlier conversation": "search_sessions",
+		"change a setting": "pylon_settings",
+	};
+	for (const [need, name] of Object.entries(needs)) expect(await load(pi, need)).toContain(name);
 });
 
 test("/pylon tools shows and changes each tool's state, and off holds for scripts and later sessions", async () => {
@@ -80,8 +88,9 @@ test("/pylon tools shows and changes each tool's state, and off holds for script
 	expect(await declared(later)).toContain("code_search");
 	for (const change of ["code_search deferred", "session_stats default"]) await later.command(`/pylon tools ${change}`);
 	expect((await declared(later)).filter((name) => /code_search|session_stats/.test(name))).toEqual([]);
-	await later.command("/pylon tools code_search default");
-	expect(await declared(later)).toContain("code_search");
+	for (const change of ["code_search default", "read active", "read default"])
+		await later.command(`/pylon tools ${change}`);
+	expect(await declared(later)).toEqual(expect.arrayContaining(["code_search", "read"]));
 });
 
 test("past sessions are searched in this project unless asked, masked, and counted", async () => {

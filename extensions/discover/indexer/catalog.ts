@@ -107,7 +107,7 @@ export class Catalog {
 			const key = keyOf(file.path, blobId(bytes));
 			const content = this.contents.find(key);
 			if (content) this.#settle(file, key, content);
-			else batch.push({ file, source: { path: file.path, key, bytes } });
+			else batch.push({ file, source: { path: file.path, key, bytes: new Uint8Array(bytes) } });
 			size += content ? 0 : bytes.length;
 		}
 		return batch;
@@ -135,13 +135,15 @@ export class Catalog {
 	/** A file as it is on disk now, with the declarations of those very bytes. */
 	async open(file: ProjectFile): Promise<OpenFile | undefined> {
 		if (file.skipped) return undefined;
-		const bytes = readSource(this.root, file.path);
-		if (typeof bytes === "string") return void this.#settle(file, undefined, bytes);
-		const key = keyOf(file.path, blobId(bytes));
-		if (key !== file.key) {
-			const content =
-				this.contents.find(key) ?? this.contents.add([await digest({ path: file.path, key, bytes })]).get(key);
-			this.#settle(file, key, content);
+		const read = readSource(this.root, file.path);
+		if (typeof read === "string") return void this.#settle(file, undefined, read);
+		const [bytes, key] = [Buffer.from(read), keyOf(file.path, blobId(read))];
+		if (key !== file.key || file.content?.unparsed) {
+			const stored = this.contents.find(key);
+			const digested = !stored || stored.unparsed ? await digest({ path: file.path, key, bytes }) : undefined;
+			if (digested && stored) this.contents.complete(stored, digested);
+			else if (digested) this.contents.add([digested]);
+			this.#settle(file, key, this.contents.find(key));
 		}
 		const { content } = file;
 		return content && { bytes, text: decode(bytes), declarations: () => this.contents.declarations(content) };
@@ -166,7 +168,7 @@ export class Catalog {
 			if (skipped) status.skipped[skipped] = (status.skipped[skipped] ?? 0) + 1;
 			if (!content) continue;
 			status.files++;
-			status.declarations += content.names.split("\n").length - 1;
+			if (!content.unparsed) status.declarations += content.names.split("\n").length - 1;
 		}
 		return status;
 	}

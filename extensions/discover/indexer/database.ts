@@ -4,10 +4,11 @@ import { openDatabase } from "../../shared/sqlite.ts";
 import type { Declaration } from "../parse/declarations.ts";
 
 /** Raise it when the tables, the tokens or what counts as a declaration change. */
-const VERSION = 2;
+const VERSION = 3;
 const SCHEMA = `
 	CREATE TABLE contents (
-		row INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, grammar TEXT, skipped TEXT, names TEXT NOT NULL
+		row INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, grammar TEXT, skipped TEXT, names TEXT NOT NULL,
+		unparsed INTEGER NOT NULL
 	);
 	CREATE TABLE declarations (row INTEGER PRIMARY KEY, list TEXT NOT NULL);
 	CREATE VIRTUAL TABLE words USING fts5(tokens, content='', contentless_delete=1, detail=none, tokenize=ascii);
@@ -26,6 +27,8 @@ export interface Content {
 	skipped: string | null;
 	/** The names that it declares, each followed by a line feed. */
 	names: string;
+	/** 1 while parsing is left until a query needs it. `names` then has every name that it might declare. */
+	unparsed: number;
 }
 
 /** Content that is not stored yet. */
@@ -83,12 +86,14 @@ export class Contents {
 	}
 
 	find(key: string): Content | undefined {
-		return this.#sql("SELECT row, grammar, skipped, names FROM contents WHERE key = ?").get(key) as Content | undefined;
+		return this.#sql("SELECT row, grammar, skipped, names, unparsed FROM contents WHERE key = ?").get(key) as
+			| Content
+			| undefined;
 	}
 
-	#insert({ key, grammar, skipped, names, list, tokens }: Digest): Content {
-		const insert = this.#sql("INSERT INTO contents (key, grammar, skipped, names) VALUES (?, ?, ?, ?)");
-		const row = Number(insert.run(key, grammar, skipped, names).lastInsertRowid);
+	#insert({ key, grammar, skipped, names, unparsed, list, tokens }: Digest): Content {
+		const insert = this.#sql("INSERT INTO contents (key, grammar, skipped, names, unparsed) VALUES (?, ?, ?, ?, ?)");
+		const row = Number(insert.run(key, grammar, skipped, names, unparsed).lastInsertRowid);
 		this.#sql("INSERT INTO declarations VALUES (?, ?)").run(row, list);
 		this.#sql("INSERT INTO words (rowid, tokens) VALUES (?, ?)").run(row, tokens);
 		// Read back, the names no longer hold on to the text that they were cut from.
@@ -99,6 +104,15 @@ export class Contents {
 	add(digests: Digest[]): Map<string, Content> {
 		const addAll = () => new Map(digests.map((it) => [it.key, this.find(it.key) ?? this.#insert(it)]));
 		return digests.length > 0 ? this.#database.transaction(addAll).immediate() : new Map();
+	}
+
+	/** Stores the declarations of content that was `unparsed`. */
+	complete({ row }: Content, { names, list }: Digest): void {
+		const update = () => {
+			this.#sql("UPDATE contents SET names = ?, unparsed = 0 WHERE row = ?").run(names, row);
+			this.#sql("UPDATE declarations SET list = ? WHERE row = ?").run(list, row);
+		};
+		this.#database.transaction(update).immediate();
 	}
 
 	declarations({ row, names }: Content, isWanted: (name: string) => boolean = Boolean): Declaration[] {

@@ -16,8 +16,8 @@ const MANY_FILES = 300;
 const MOST_THREADS = 3;
 const PRUNE_EVERY_MS = 7 * DAY_MS;
 
-const [root = "", database = ""] = process.argv.slice(2);
-const catalog = new Catalog(root, database);
+/** Set by the first request. Pi starts this process before it knows the project, to save time. */
+let catalog: Catalog;
 const send = (message: Message) => process.connected && process.send?.(message);
 
 let queue: Promise<unknown> = Promise.resolve();
@@ -42,7 +42,7 @@ let building: Promise<void> | undefined;
 let isKept = false;
 
 function keep() {
-	catalog.contents.keep(root, catalog.rows());
+	catalog.contents.keep(catalog.root, catalog.rows());
 	isKept = true;
 }
 
@@ -83,6 +83,9 @@ function keepBuilding(): Promise<void> {
 const handlers: {
 	[Name in keyof Requests]: (...args: Parameters<Requests[Name]>) => Promise<ReturnType<Requests[Name]>>;
 } = {
+	async open(root, database) {
+		catalog ??= new Catalog(root, database);
+	},
 	update: (listed, isWhole) => inTurn(() => catalog.update(listed, isWhole)),
 	symbols: (search) => inTurn(() => searchSymbols(catalog, search)),
 	outline: (within) => inTurn(() => outline(catalog, within)),
@@ -112,7 +115,8 @@ process.on("message", async ({ id, name, args }: Request) => {
 		send({ id, error: messageOf(error) });
 	}
 	// The next query meets whatever stopped the build, since it indexes the files it needs, and reports it.
-	if (catalog.pending.size > 0 || !isKept) keepBuilding().catch((error) => console.error(messageOf(error)));
+	if (name !== "open" && (catalog.pending.size > 0 || !isKept))
+		keepBuilding().catch((error) => console.error(messageOf(error)));
 });
 process.on("disconnect", () => process.exit());
 // Ctrl+C in the terminal is meant for Pi.

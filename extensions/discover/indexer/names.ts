@@ -7,6 +7,8 @@ export interface NameQuery {
 	name: string;
 	/** From `Server.listen`, `Server::listen` or `Server#listen`, in lower case. */
 	container?: string;
+	/** It has more than letters and digits, as `empty?` and `operator==` have, so a list of words cannot rule it out. */
+	isSymbolic: boolean;
 	/** Whether a text could hold a name that matches. */
 	mayMatch(text: string): boolean;
 	/** How well a name matches: 0 is exact, and there is none for a name that does not. */
@@ -48,6 +50,7 @@ export function parseNameQuery(query: string): NameQuery {
 	const literal = new RegExp(escapePattern(name), "i");
 	return {
 		name,
+		isSymbolic: /[^\w ]/.test(name),
 		container: path.at(-2)?.toLowerCase(),
 		mayMatch: (text) => longest.test(text) && (literal.test(text) || hump?.test(text) === true),
 		tier(candidate) {

@@ -33,6 +33,7 @@ export interface Status {
 }
 
 export interface Requests {
+	open(root: string, database: string): void;
 	/** With `isWhole`, paths that are not listed are gone. */
 	update(listed: Listed[], isWhole: boolean): void;
 	symbols(search: SymbolSearch): Answer;

@@ -1,19 +1,23 @@
 // From a file on disk to what the index stores about it.
 import { createHash } from "node:crypto";
-import { lstatSync, readFileSync, realpathSync } from "node:fs";
+import { closeSync, constants, openSync, readSync, realpathSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import { messageOf } from "../../shared/text.ts";
 import { onDisk } from "../../shared/tree/names.ts";
 import { type Declaration, declarationsIn } from "../parse/declarations.ts";
 import { grammarOfPath, grammarOfScript } from "../parse/languages.ts";
 import { readerOf } from "../parse/parser.ts";
+import { skeleton } from "../parse/skeleton.ts";
 import type { Digest } from "./database.ts";
-import { tokensIn } from "./words.ts";
+import { mostlyDistinctWords, tokensIn } from "./words.ts";
 
 const LARGEST_FILE = 4 * 1024 * 1024;
 /** The mean length of a line from which a file is minified. Prose has paragraphs for lines. */
 const MINIFIED_LINE = { code: 300, text: 2000 };
 const SMALLEST_MINIFIED = 5000;
+/** Generated code is often most of a project's declarations, and seldom what is sought. */
+const GENERATED = /DO NOT EDIT|@generated|\bauto-?generated|automatically generated/i;
+const UNREADABLE = /^E(ACCES|PERM|BUSY|NOENT|NOTDIR|ISDIR|LOOP|NXIO|AGAIN)$/;
 
 /** As the tree's store has it, which cannot be imported without Pi. */
 export const blobId = (bytes: Buffer): string =>
@@ -32,16 +36,34 @@ function isInside(root: string, folder: string): boolean {
 	return name === lastInside;
 }
 
-/** A file's bytes, or why it is skipped. A link is not read, nor what a linked folder has outside the project. */
-export function readSource(root: string, path: string): Buffer | string {
-	const file = onDisk(root, path);
+/** One buffer serves every read, since a scan looks at most files only in passing. */
+const shared = Buffer.allocUnsafeSlow(LARGEST_FILE + 1);
+
+function readAll(file: Buffer): Buffer {
+	const handle = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
 	try {
-		const stats = lstatSync(file);
-		if (!stats.isFile() || !isInside(root, dirname(path))) return "unreadable";
-		if (stats.size > LARGEST_FILE) return "very large";
-		return /\.min\.(js|css)$|\.(js|css|ts)\.map$/.test(path) ? "minified" : readFileSync(file);
+		for (let size = 0; ; ) {
+			const more = readSync(handle, shared, size, shared.length - size, null);
+			if (more === 0) return shared.subarray(0, size);
+			size += more;
+		}
+	} finally {
+		closeSync(handle);
+	}
+}
+
+/**
+ * A file's bytes, which last until the next call, or why it is skipped. A link is not read, nor what a linked folder
+ * has outside the project.
+ */
+export function readSource(root: string, path: string): Buffer | string {
+	if (/\.min\.(js|css)$|\.(js|css|ts)\.map$/.test(path)) return "minified";
+	try {
+		if (!isInside(root, dirname(path))) return "unreadable";
+		const bytes = readAll(onDisk(root, path));
+		return bytes.length > LARGEST_FILE ? "very large" : bytes;
 	} catch (error) {
-		if (/^E(ACCES|PERM|BUSY|NOENT|NOTDIR|LOOP)$/.test((error as NodeJS.ErrnoException).code ?? "")) return "unreadable";
+		if (UNREADABLE.test((error as NodeJS.ErrnoException).code ?? "")) return "unreadable";
 		throw error;
 	}
 }
@@ -63,13 +85,18 @@ export interface Source {
 	bytes: Uint8Array;
 }
 
-export async function digest({ path, key, bytes }: Source): Promise<Digest> {
-	const skip = (skipped: string) => ({ key, grammar: null, skipped, names: "", list: "", tokens: "" });
+export async function digest({ path, key, bytes }: Source, mayWait = false): Promise<Digest> {
+	const skip = (skipped: string) => ({ key, grammar: null, skipped, names: "", unparsed: 0, list: "", tokens: "" });
 	// Git's own test.
 	if (bytes.subarray(0, 8000).includes(0)) return skip("binary");
 	const text = decode(bytes);
 	const grammar = grammarOfPath(path) ?? grammarOfScript(text) ?? null;
 	if (isMinified(text, grammar ? MINIFIED_LINE.code : MINIFIED_LINE.text)) return skip("minified");
+	const digested = { key, grammar, skipped: null, tokens: tokensIn(text) };
+	if (mayWait && grammar && GENERATED.test(text.slice(0, 1000))) {
+		const names = mostlyDistinctWords(skeleton(grammar, text)).map((word) => `${word}\n`);
+		return { ...digested, names: names.join(""), unparsed: 1, list: "" };
+	}
 	let found: Declaration[] = [];
 	const reader = grammar && (await readerOf(grammar));
 	try {
@@ -80,11 +107,11 @@ export async function digest({ path, key, bytes }: Source): Promise<Digest> {
 	}
 	const names = found.map(({ name }) => `${name}\n`).join("");
 	const list = found.map((it) => JSON.stringify([it.kind, it.container, it.signature, it.start, it.end])).join("\n");
-	return { key, grammar, skipped: null, names, list, tokens: tokensIn(text) };
+	return { ...digested, names, unparsed: 0, list };
 }
 
 export async function digestAll(sources: Source[]): Promise<Digest[]> {
 	const digests: Digest[] = [];
-	for (const source of sources) digests.push(await digest(source));
+	for (const source of sources) digests.push(await digest(source, true));
 	return digests;
 }

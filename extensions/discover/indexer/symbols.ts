@@ -45,8 +45,11 @@ export async function findDeclarations(catalog: Catalog, files: ProjectFile[], q
 	await catalog.indexMatching(files, query.name, query.mayMatch);
 	const matches: Match[] = [];
 	for (const file of files) {
+		if (!file.content?.names || !(query.mayMatch(file.content.names) || (file.content.unparsed && query.isSymbolic)))
+			continue;
+		if (file.content.unparsed) await catalog.open(file);
 		const { content } = file;
-		if (!content?.names || !query.mayMatch(content.names)) continue;
+		if (!content) continue;
 		for (const declaration of catalog.contents.declarations(content, (name) => query.tier(name) !== undefined)) {
 			matches.push(Object.assign(declaration, { file, tier: query.tier(declaration.name) ?? 0 }));
 		}

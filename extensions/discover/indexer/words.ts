@@ -1,16 +1,13 @@
 // How text is cut into words, the same way for the index and for a query.
 
 /** A run that can be one identifier or word. `partsOf` drops the punctuation that this lets through. */
-const LETTER = String.raw`[\w\u00aa-\u1fff\u3040-\ud7ff]`;
-const WORD = new RegExp(`${LETTER}+`, "g");
-/** To SQLite, a word goes on through any character outside ASCII, even a dash or a quotation mark. */
-const PLAIN = String.raw`(?<![\x80-\uffff])(?:[A-Z]?[a-z]+\d*|[A-Z]+\d*|0x[\da-fA-F]+|\d+)(?![\w\x80-\uffff])`;
-const NOT_PLAIN = new RegExp(`(?<!${LETTER})(?!${PLAIN})${LETTER}+`, "g");
+const WORD = /[\w\u00aa-\u1fff\u3040-\ud7ff]+/g;
 // Scripts that are written without spaces count a character as a part.
 const PART =
 	/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|\p{Lu}?[\p{Ll}\p{M}]+\d*|\p{Lu}+\d*(?!\p{Ll})|\d+|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}])+/gu;
+/** The same for ASCII, and much quicker. */
+const ASCII_PART = /[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])|\d+/g;
 const LONGEST_TOKEN = 64;
-const MOST_REMEMBERED = 200_000;
 
 export const wordsIn = (text: string): string[] => [...new Set(text.match(WORD))];
 
@@ -19,24 +16,49 @@ export const partsOf = (word: string): string[] => word.match(PART)?.map((part) 
 
 const pairsOf = (parts: string[]) => parts.slice(1).map((part, index) => parts[index] + part);
 
-const remembered = new Map<string, string>();
-
 function tokensOf(word: string): string {
-	const parts = partsOf(word);
-	const whole = parts.length > 2 && word.length <= LONGEST_TOKEN ? parts.join("") : "";
-	const tokens = `${parts.join(" ")} ${pairsOf(parts).join(" ")} ${whole}`;
-	if (remembered.size > MOST_REMEMBERED) remembered.clear();
-	// A copy, since a slice of a string keeps all of that string alive.
-	remembered.set(Buffer.from(word).toString(), tokens);
+	// SQLite puts ASCII in lower case itself.
+	const parts = /\W/.test(word) ? partsOf(word) : (word.match(ASCII_PART) ?? []);
+	let tokens = parts.length > 2 && word.length <= LONGEST_TOKEN ? parts.join("") : "";
+	for (const [index, part] of parts.entries()) tokens += index > 0 ? ` ${part} ${parts[index - 1]}${part}` : ` ${part}`;
 	return tokens;
 }
 
-/**
- * What the full-text table gets for a file. SQLite cuts the text itself into plain words, far faster than could be
- * done here. Each other word adds its parts, each two parts that follow each other, and all of them joined.
- */
-export const tokensIn = (text: string): string =>
-	`${text} ${[...new Set(text.match(NOT_PLAIN))].map((word) => remembered.get(word) ?? tokensOf(word)).join(" ")}`;
+const IS_LETTER = Uint8Array.from({ length: 0x10000 }, (_, code) =>
+	Number(String.fromCharCode(code).search(WORD) === 0),
+);
+/** By a word's hash, where in the text it was last seen. */
+const seenAt = new Int32Array(1 << 14);
+
+/** `wordsIn` for a whole file, at several times the speed: a word that was seen is not made into a string again. */
+export function mostlyDistinctWords(text: string): string[] {
+	const words: string[] = [];
+	seenAt.fill(-1);
+	for (let at = 0; at < text.length; at++) {
+		const start = at;
+		let hash = 0;
+		for (; at < text.length && IS_LETTER[text.charCodeAt(at)]; at++) hash = (hash * 33 + text.charCodeAt(at)) & 0x3fff;
+		if (at === start) continue;
+		const earlier = seenAt[hash] ?? -1;
+		let same = 0;
+		if (earlier >= 0)
+			while (start + same < at && text.charCodeAt(earlier + same) === text.charCodeAt(start + same)) same++;
+		if (start + same === at && !IS_LETTER[text.charCodeAt(earlier + same)]) continue;
+		seenAt[hash] = start;
+		words.push(text.slice(start, at));
+	}
+	return words;
+}
+
+/** Its own only token, once SQLite has put it in lower case. */
+const PLAIN = /^(?:[A-Z]?[a-z]+\d*|[A-Z]+\d*|0x[\da-fA-F]+|\d+)$/;
+
+/** What the full-text table gets for a file: each word whole, its parts, and each two parts that follow each other. */
+export function tokensIn(text: string): string {
+	let tokens = "";
+	for (const word of mostlyDistinctWords(text)) tokens += ` ${PLAIN.test(word) ? word : tokensOf(word)}`;
+	return tokens;
+}
 
 // Parts are letters and digits only, so nothing of a query is ever FTS syntax.
 const quoted = (token: string) => `"${token}"`;

@@ -66,6 +66,8 @@ export const toolsAction = (host: Host, loadout: Loadout): Action => ({
 		}
 		if (name === "search_tools" && state === "deferred") throw new Error("search_tools cannot load itself.");
 		await loadout.choose(name, state);
-		await report(host, { title: `${name} ${state ? OUTCOMES[state] : "is back to its default"}.` });
+		await report(host, {
+			title: `${name} ${state ? OUTCOMES[state] : "has its default in new sessions, and here is as it was before your choice"}.`,
+		});
 	},
 });

@@ -19,7 +19,7 @@ export const SETTINGS = {
 
 /** What `search_tools` calls each group of tools, and other words for it. A group loads as one. */
 export const GROUPS: [kind: string, members: RegExp, words: string][] = [
-	["call graph", /^relationship_graph$/, "callers references usages imports dependencies"],
+	["call graph", /^relationship_graph$/, "who calls uses function callers references usages imports dependencies"],
 	["past sessions", /^(search_sessions|session_stats)$/, "history earlier previous conversation cost usage"],
 	["memory", /^pylon_memory$/, "remember forget notes preferences"],
 	["Pylon settings and docs", /^pylon_(settings|docs)$/, "configure manual help"],
@@ -47,6 +47,8 @@ export class Loadout {
 	readonly #settings = once(() => openSettings(this.#host, SETTINGS));
 	readonly #latestEntry = trackLatest(ENTRY);
 	#choices = new Map<string, State>();
+	/** How each tool stood before a choice changed it, for when the choice is withdrawn. */
+	readonly #wasActive = new Map<string, boolean>();
 
 	constructor(host: Host) {
 		this.#host = host;
@@ -88,18 +90,20 @@ export class Loadout {
 
 	/** Makes the active tools follow the user's choices, whatever Pi or another extension has activated meanwhile. */
 	async apply(): Promise<void> {
-		const before = this.#choices;
 		this.#choices = new Map(Object.entries((await this.#settings().get())["discover.tools"]));
-		if (this.#choices.size + before.size === 0) return;
+		if (this.#choices.size + this.#wasActive.size === 0) return;
 		const { pi } = this.#host;
 		const active = new Set(pi.getActiveTools());
-		for (const { name, exposure } of pi.getAllTools()) {
-			const choice = this.#choices.get(name);
-			const isDirect = exposure === "direct" || exposure === "model-only";
-			// A choice that is withdrawn is undone.
-			if (!choice && before.has(name)) active[isDirect && before.get(name) !== "active" ? "add" : "delete"](name);
-			else if (choice === "active" || (choice === "deferred" && this.#loaded().includes(name))) active.add(name);
-			else if (choice) active.delete(name);
+		for (const [name, wasActive] of this.#wasActive) {
+			if (this.#choices.has(name)) continue;
+			active[wasActive ? "add" : "delete"](name);
+			this.#wasActive.delete(name);
+		}
+		const deferred = pi.getAllTools().flatMap(({ name, exposure }) => (exposure === "deferred" ? name : []));
+		for (const [name, choice] of this.#choices) {
+			if (!this.#wasActive.has(name)) this.#wasActive.set(name, active.has(name) && !deferred.includes(name));
+			const isWanted = choice === "active" || (choice === "deferred" && this.#loaded().includes(name));
+			active[isWanted ? "add" : "delete"](name);
 		}
 		pi.setActiveTools([...active]);
 	}

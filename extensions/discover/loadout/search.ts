@@ -18,7 +18,12 @@ const MOST_OF_NAMESPACE = 8;
 async function ranked(tools: ToolInfo[], query: string): Promise<ToolInfo[]> {
 	const described = tools.map((tool) => {
 		const [kind = "", , words = ""] = groupOf(tool.name) ?? [];
-		return { ...tool, exposure: "deferred" as const, description: `${kind} ${words} ${tool.description}` };
+		// Repeated, so that they outweigh a chance word of another tool's description.
+		return {
+			...tool,
+			exposure: "deferred" as const,
+			description: `${`${kind} ${words} `.repeat(3)}${tool.description}`,
+		};
 	});
 	let names: string[] = [];
 	let searcher: ToolDefinition | undefined;
