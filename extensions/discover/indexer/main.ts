@@ -47,8 +47,7 @@ function keep() {
 }
 
 async function build(): Promise<void> {
-	// The query that comes right after a first listing should not have to share the processor.
-	await sleep(catalog.pending.size > MANY_FILES ? 100 : 0);
+	await sleep(0);
 	const total = catalog.pending.size;
 	const threads = total > MANY_FILES ? Math.min(MOST_THREADS, availableParallelism()) : 0;
 	const waiting = catalog.pending.values();
@@ -114,9 +113,11 @@ process.on("message", async ({ id, name, args }: Request) => {
 	} catch (error) {
 		send({ id, error: messageOf(error) });
 	}
+	if (name === "open" || (catalog.pending.size === 0 && isKept)) return;
+	// A query often follows a first listing at once, and should not have to share the processor.
+	if (name === "update" && catalog.pending.size > MANY_FILES) await sleep(1000);
 	// The next query meets whatever stopped the build, since it indexes the files it needs, and reports it.
-	if (name !== "open" && (catalog.pending.size > 0 || !isKept))
-		keepBuilding().catch((error) => console.error(messageOf(error)));
+	keepBuilding().catch((error) => console.error(messageOf(error)));
 });
 process.on("disconnect", () => process.exit());
 // Ctrl+C in the terminal is meant for Pi.
