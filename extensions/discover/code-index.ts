@@ -1,17 +1,19 @@
 import { existsSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { extname, join, relative, sep } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import { type Host, load } from "../shared/capability.ts";
+import { type Host, load, once } from "../shared/capability.ts";
 import { storePath } from "../shared/paths.ts";
 import { openTree } from "../shared/tree/open.ts";
 import { pacer } from "../shared/tree/pacer.ts";
 import type { Entry } from "../shared/tree/types.ts";
 import type { WorkingTree } from "../shared/tree/working-tree.ts";
 import { showStatus } from "../shared/ui/show.ts";
-import type { Listed, Requests } from "./indexer/protocol.ts";
+import type { Listed, Requests, Status } from "./indexer/protocol.ts";
 import { IndexerEnded, IndexerProcess } from "./indexer-process.ts";
 
 const RENEWAL_MS = 10_000;
+/** How long a first capture waits for a first query, which is answered sooner without it. */
+const FIRST_QUERY_MS = 1000;
 
 export class Declined extends Error {
 	readonly reason: string;
@@ -33,8 +35,14 @@ export class CodeIndex {
 	#indexer: IndexerProcess | undefined;
 	/** What the indexer was last told: a tree, or with none a listing, and as of when. */
 	#told: { tree?: string; at: number } = { at: -1 };
-	/** While a project's first capture reads every file, the indexer works from a bare list of paths. */
-	#isCapturing: boolean | undefined;
+	/** A project's first capture reads every file. Until it is over, the indexer works from a bare list of paths. */
+	#awaitsCapture: boolean | undefined;
+	readonly #capture = once(async () => {
+		if (!this.#awaitsCapture || this.#host.signal.aborted) return;
+		await this.#tree.snapshot(this.#changedAt());
+		this.#awaitsCapture = false;
+		this.catchUp();
+	});
 	#syncing: Promise<unknown> = Promise.resolve();
 	#percent = 100;
 	#renewal: NodeJS.Timeout | undefined;
@@ -62,8 +70,17 @@ export class CodeIndex {
 			return await (await this.#sync()).ask(name, ...args);
 		} catch (error) {
 			if (!(error instanceof IndexerEnded) || this.#host.signal.aborted) throw error;
-			return (await this.#sync()).ask(name, ...args);
+			return await (await this.#sync()).ask(name, ...args);
+		} finally {
+			void this.#capture();
 		}
+	}
+
+	/** Returns when every file is indexed, and a search would have nothing left to wait for. */
+	async finish(): Promise<Status> {
+		await this.ask("status");
+		await this.#capture();
+		return this.ask("finish");
 	}
 
 	/** Catches up while nobody waits. Whatever stops it also stops the next search, which reports it. */
@@ -98,23 +115,14 @@ export class CodeIndex {
 		this.#renewal = setTimeout(renew, RENEWAL_MS).unref();
 	}
 
-	/** Says whether the capture is a first one. */
-	#beginCapture(at: number): boolean {
-		const isFirst = !existsSync(join(this.#tree.store.folder, "index"));
-		void this.#tree.snapshot(at).then(() => {
-			this.#isCapturing = false;
-			this.catchUp();
-		});
-		return isFirst;
-	}
-
 	async #tell(): Promise<IndexerProcess> {
 		this.#host.signal.throwIfAborted();
 		const at = this.#changedAt();
 		const isCurrent = this.#indexer && !this.#indexer.ended && this.#told.at >= at;
-		if (isCurrent && (this.#told.tree || this.#isCapturing)) return this.#start();
-		this.#isCapturing ??= this.#beginCapture(at);
-		const paths = this.#isCapturing ? await this.#list() : [];
+		if (isCurrent && (this.#told.tree || this.#awaitsCapture)) return this.#start();
+		this.#awaitsCapture ??= !existsSync(join(this.#tree.store.folder, "index"));
+		if (this.#awaitsCapture) setTimeout(this.#capture, FIRST_QUERY_MS).unref();
+		const paths = this.#awaitsCapture ? await this.#list() : [];
 		if (paths.length > 0) return this.#update(paths, { at });
 
 		const snapshot = await this.#tree.snapshot(at);
@@ -147,14 +155,16 @@ export class CodeIndex {
 		const paths = await this.#tree.list().catch(() => new Map<string, boolean>());
 		const [listed, pace] = [[] as Listed[], pacer()];
 		const ownFolder = `${relative(this.root, getAgentDir()).replaceAll(sep, "/")}/`;
+		const hasSubmodules = existsSync(join(this.root, ".gitmodules"));
 		// A nested repository's paths join the map while it is being walked.
-		for (const path of paths.keys()) {
-			await pace();
+		for (const [path, isTracked] of paths) {
+			if (listed.length % 100 === 0) await pace();
+			const mayBeFolder = hasSubmodules || !isTracked || !extname(path);
 			if (path.startsWith(ownFolder)) continue;
-			if (existsSync(`${this.root}/${path}/.git`)) {
+			if (mayBeFolder && existsSync(`${this.root}/${path}/.git`)) {
 				const { listFolder } = await load(() => import("../shared/tree/listing.ts"));
 				const nested = await listFolder(this.#tree.store, join(this.root, path));
-				for (const [inner, isTracked] of nested) paths.set(`${path}/${inner}`, isTracked);
+				for (const [inner] of nested) paths.set(`${path}/${inner}`, false);
 			} else listed.push([path, ""]);
 		}
 		return listed;

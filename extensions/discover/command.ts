@@ -31,7 +31,7 @@ export function indexCommand(host: Host, index: CodeIndex, lookAgain: () => void
 	});
 	async function finish(): Promise<Report> {
 		const started = performance.now();
-		const view = statusReport(index.root, await index.ask("finish"));
+		const view = statusReport(index.root, await index.finish());
 		return { ...view, subtitle: `complete in ${formatDuration(performance.now() - started)}` };
 	}
 	const status = action("Show what is indexed and what was skipped", async () =>
@@ -43,12 +43,12 @@ export function indexCommand(host: Host, index: CodeIndex, lookAgain: () => void
 			status,
 			refresh: action("Index what has changed, and wait until that is done", finish),
 			rebuild: action("Index every file of the project again", async () => {
-				await index.ask("finish");
+				await index.finish();
 				await index.ask("forget");
 				return finish();
 			}),
 			prune: action("Drop what no project uses any more", async () => {
-				const before = await index.ask("finish");
+				const before = await index.finish();
 				const dropped = await index.ask("prune");
 				const sizes = `${formatBytes(before.bytes)} to ${formatBytes((await index.ask("status")).bytes)}`;
 				return { title: `Dropped ${count(dropped, "stored file")}. The index went from ${sizes}.` };
