@@ -1,7 +1,7 @@
 // The index's time, memory and disk, and how they grow at ten times the size. With FOLDER set, it measures a copy of
 // that folder once instead, and searches it for the names in NAMES.
 import { execFileSync } from "node:child_process";
-import { cpSync, statSync } from "node:fs";
+import { cpSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { only } from "../harness/home.ts";
 import { call } from "../harness/model.ts";
@@ -44,7 +44,8 @@ async function figuresOf(cwd, names) {
 	const warmAnswerMs = await time(() => next.call("symbol_search", { query: names[0] }));
 	const memory = { afterBuildMB, ...memoryOf(next) };
 	await next.stop();
-	const diskMB = statSync(join(pi.agentDir, "pylon/index/contents.sqlite")).size / 1e6;
+	const folder = join(pi.agentDir, "pylon/index");
+	const diskMB = readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size / 1e6, 0);
 	const figures = { firstAnswerMs, indexMs, warmAnswerMs, ...searches, ...memory, diskMB };
 	return Object.fromEntries(Object.entries(figures).map(([name, value]) => [name, +value.toFixed(1)]));
 }

@@ -1,3 +1,5 @@
+import type { Content } from "./database.ts";
+import { filterOf, mayHold, trigramsOf } from "./trigrams.ts";
 import { escapePattern } from "./words.ts";
 
 /** A query in lower case is also read as initials, up to this length. */
@@ -7,8 +9,8 @@ export interface NameQuery {
 	name: string;
 	/** From `Server.listen`, `Server::listen` or `Server#listen`, in lower case. */
 	container?: string;
-	/** It has more than letters and digits, as `empty?` and `operator==` have, so a list of words cannot rule it out. */
-	isSymbolic: boolean;
+	/** Whether some content could declare a name that matches. */
+	mayDeclare(content: Content): boolean;
 	/** Whether a text could hold a name that matches. */
 	mayMatch(text: string): boolean;
 	/** How well a name matches: 0 is exact, and there is none for a name that does not. */
@@ -48,11 +50,18 @@ export function parseNameQuery(query: string): NameQuery {
 	// Every match has this, and it is much quicker to look for.
 	const longest = new RegExp(pieces.toSorted((one, other) => other.length - one.length)[0] ?? "", "i");
 	const literal = new RegExp(escapePattern(name), "i");
+	const mayMatch = (text: string) => longest.test(text) && (literal.test(text) || hump?.test(text) === true);
+	const trigrams = pieces.flatMap(trigramsOf);
 	return {
 		name,
-		isSymbolic: /[^\w ]/.test(name),
 		container: path.at(-2)?.toLowerCase(),
-		mayMatch: (text) => longest.test(text) && (literal.test(text) || hump?.test(text) === true),
+		mayMatch,
+		mayDeclare(content) {
+			// A list of words cannot rule out `empty?` or `operator==`.
+			if (content.unparsed && pieces.length === 0) return true;
+			content.filter ??= filterOf(content.names);
+			return mayHold(content.filter, trigrams) && mayMatch(content.names);
+		},
 		tier(candidate) {
 			const at = candidate.toLowerCase().indexOf(lower);
 			if (at === 0) return candidate === name ? 0 : candidate.length === name.length ? 1 : 2;

@@ -45,8 +45,7 @@ export async function findDeclarations(catalog: Catalog, files: ProjectFile[], q
 	await catalog.indexMatching(files, query.name, query.mayMatch);
 	const matches: Match[] = [];
 	for (const file of files) {
-		if (!file.content?.names || !(query.mayMatch(file.content.names) || (file.content.unparsed && query.isSymbolic)))
-			continue;
+		if (!file.content || !query.mayDeclare(file.content)) continue;
 		if (file.content.unparsed) await catalog.open(file);
 		const { content } = file;
 		if (!content) continue;
