@@ -1,16 +1,16 @@
 // What the project's tests need and no tree holds. A worktree gets links to it.
+
 import { existsSync, globSync, readFileSync } from "node:fs";
 import { mkdir, readdir, readlink, symlink } from "node:fs/promises";
-import { basename, delimiter, dirname, join, relative, resolve, sep } from "node:path";
+import { basename, delimiter, dirname, join, relative, resolve } from "node:path";
 import { git, splitNul } from "../shared/git.ts";
+import { isWithin } from "../shared/paths.ts";
 import { isEnvFile } from "../shared/secret-files.ts";
 
 const DEPENDENCIES =
 	/^(node_modules|\.?venv.*|\.?env|vendor|deps|Pods|bower_components|\.bundle|\.dart_tool|\.yarn|\.pnp\..*)$/;
 /** Tools write to these, so each worktree makes its own. */
 const CACHES = /^\.(cache|tmp|vite|vite-temp|vitest)$/;
-
-export const isInside = (path: string, folder: string): boolean => `${path}${sep}`.startsWith(`${folder}${sep}`);
 
 /** The ignored dependency folders and `.env` files, by their paths in the project. */
 export async function findDependencies(root: string, signal: AbortSignal): Promise<string[]> {
@@ -36,7 +36,7 @@ async function linkPackages(from: string, to: string, roots: { parent: string; o
 			if (entry.isDirectory() && /^(@|\.bin$)/.test(entry.name)) return linkPackages(source, link, roots);
 			if (!entry.isSymbolicLink()) return symlink(source, link, entry.isDirectory() ? "junction" : "file");
 			const target = resolve(from, await readlink(source));
-			const isOwn = isInside(target, roots.parent);
+			const isOwn = isWithin(target, roots.parent);
 			return symlink(isOwn ? join(roots.own, relative(roots.parent, target)) : target, link, "junction");
 		}),
 	);
@@ -61,7 +61,7 @@ function editableFolders(environment: string, parent: string): string[] {
 		const mapping = /^MAPPING.*/m.exec(text)?.[0] ?? "";
 		return Array.from(mapping.matchAll(/': '([^']+)'/g), ([, path = ""]) => dirname(path));
 	});
-	return folders.filter((folder) => isInside(folder, parent) && !isInside(folder, environment));
+	return folders.filter((folder) => isWithin(folder, parent) && !isWithin(folder, environment));
 }
 
 /** What makes tools use the worktree's source, and leave the linked dependencies alone. */

@@ -5,11 +5,12 @@ import type { Child } from "../shared/children/child.ts";
 import type { Converse } from "../shared/children/children.ts";
 import { CHANGERS, READERS } from "../shared/children/tools.ts";
 import type { Outcome } from "../shared/contract/children.ts";
+import { isWithin } from "../shared/paths.ts";
 import { messageOf, shorten } from "../shared/text.ts";
 import { openTree } from "../shared/tree/open.ts";
 import type { Store } from "../shared/tree/store.ts";
 import { inverse, writeChanges } from "../shared/tree/write.ts";
-import { environmentFor, findDependencies, isInside } from "./dependencies.ts";
+import { environmentFor, findDependencies } from "./dependencies.ts";
 import type { Foreman } from "./foreman.ts";
 import { Inspection } from "./inspection.ts";
 import { runSetUp } from "./set-up.ts";
@@ -131,7 +132,7 @@ export async function workInIsolation(job: Job, setUpCommand: string | undefined
 	const cwd = join(root, relative(tree.root, realpathSync(host.ctx.cwd)));
 	mkdirSync(cwd, { recursive: true });
 	// Pi's own folder, and the worktree with it, can lie inside the project.
-	const readOnly = [...(isInside(root, tree.root) ? [] : [tree.root]), ...links.map((path) => join(tree.root, path))];
+	const readOnly = [...(isWithin(root, tree.root) ? [] : [tree.root]), ...links.map((path) => join(tree.root, path))];
 	const place = { asker: child.name, root, confined: true, readOnly };
 	const env = environmentFor(tree.root, root, dependencies);
 	const setUp = (command: string) => () => {

@@ -1,8 +1,10 @@
 // What the user has allowed for a session or a project, and which folders they trust.
+
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
 import { storePath } from "../shared/paths.ts";
+import { repositoryKey } from "../shared/repository-key.ts";
 import { updateFile } from "../shared/storage.ts";
 
 const SESSION_LIFETIME = 30 * 24 * 3600 * 1000;
@@ -49,5 +51,9 @@ export function changeStore(change: (store: Store) => Partial<Store>): Promise<v
 }
 
 /** The approvals in force in one project and session. */
-export const approvalsFor = (project: string, session: string): Approval[] =>
-	readStore().approvals.filter((one) => (one.project ?? project) === project && (one.session ?? session) === session);
+export function approvalsFor(folder: string, session: string): Approval[] {
+	const project = repositoryKey(folder);
+	return readStore().approvals.filter(
+		(one) => (one.project ?? project) === project && (one.session ?? session) === session,
+	);
+}

@@ -44,9 +44,9 @@ export function describeGuard(guard: () => Promise<Guard>, trust: () => Promise<
 				async run(argument) {
 					const word = argument.toLowerCase();
 					if (!Object.hasOwn(decisions, word)) throw new Error("Usage: /pylon trust [no|forget]");
-					const folder = await trust();
+					const [{ host, project }, folder] = [await guard(), await trust()];
 					await folder.save(decisions[word]);
-					await report((await guard()).host, { title: `${folder.folder} is ${await trustText(folder)}.` });
+					await report(host, { title: `${project} is ${await trustText(folder)}.` });
 				},
 			},
 		},

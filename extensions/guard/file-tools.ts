@@ -2,11 +2,12 @@
 import { generateDiffString } from "@earendil-works/pi-coding-agent";
 import type { FileChange } from "../shared/file-changes.ts";
 import type { Edit } from "../shared/numbered.ts";
+import { isWithin } from "../shared/paths.ts";
 import type { Block } from "../shared/ui/views.ts";
 import { finding } from "./findings.ts";
 import type { Act } from "./gate.ts";
 import type { Guard } from "./guard.ts";
-import { isWithin, type Place, realPath, shortPath, smallText } from "./paths/place.ts";
+import { type Place, realPath, shortPath, smallText } from "./paths/place.ts";
 import { type Access, pathFindings } from "./paths/rules.ts";
 import { configuredPaths } from "./sandbox/repository.ts";
 

@@ -1,6 +1,8 @@
 // From findings to a decision: the user's settings, then their approvals, then the card.
+
 import { type Host, load } from "../shared/capability.ts";
 import type { Asker, Refusal } from "../shared/contract/guard.ts";
+import { repositoryKey } from "../shared/repository-key.ts";
 import { oneLine, shorten } from "../shared/text.ts";
 import { confirm } from "../shared/ui/ask.ts";
 import type { Block, Choice } from "../shared/ui/views.ts";
@@ -182,7 +184,7 @@ export class Gate {
 		if (!decision.allowed) return decision.reason;
 		if (decision.choice === "once") return undefined;
 		const { approvalKey, changeStore } = await load(() => import("./approvals.ts"));
-		const project = decision.choice === "always" ? undefined : this.project;
+		const project = decision.choice === "always" ? undefined : repositoryKey(this.project);
 		const session = decision.choice === "session" ? this.session : undefined;
 		const labels = new Map(scopes.map(({ parts, label }) => [approvalKey(...parts), this.brief(label)]));
 		const added = [...labels].map(([key, label]) => ({ key, label, project, session, at: Date.now() }));

@@ -1,6 +1,7 @@
 // The way of every shell command: judged, approved, sandboxed, and checked when it has ended.
 import { resolve } from "node:path";
 import type { Clearance, Refusal } from "../shared/contract/guard.ts";
+import { hasMask } from "../shared/mask.ts";
 import { shorten } from "../shared/text.ts";
 import { INERT, isUnknown, unmarked } from "./commands/call.ts";
 import { remoteAddresses } from "./commands/fetchers.ts";
@@ -13,7 +14,7 @@ import type { Act, Situation } from "./gate.ts";
 import type { Guard } from "./guard.ts";
 import { ASKS_TO_LEAVE, explainFailure } from "./sandbox/failures.ts";
 import { remember, Watch } from "./sandbox/watch.ts";
-import { hasMask, MASK_ADVICE } from "./secrets/masker.ts";
+import { MASK_ADVICE } from "./secrets/masker.ts";
 
 export type ClearedCommand = Exclude<Clearance, Refusal> & {
 	/** The absolute paths that it names. */

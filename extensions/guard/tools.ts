@@ -8,6 +8,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import type { Asker } from "../shared/contract/guard.ts";
 import { changedPaths, type FileChange, fileChanges, resolveExistingPath } from "../shared/file-changes.ts";
+import { hasMask } from "../shared/mask.ts";
 import { messageOf, textOf } from "../shared/text.ts";
 import { addressFindings } from "./addresses.ts";
 import { fileAct } from "./file-tools.ts";
@@ -16,7 +17,7 @@ import type { Situation } from "./gate.ts";
 import type { Guard } from "./guard.ts";
 import { pathFindings } from "./paths/rules.ts";
 import { remember } from "./sandbox/watch.ts";
-import { hasMask, MASK_ADVICE, mapStrings } from "./secrets/masker.ts";
+import { MASK_ADVICE, mapStrings } from "./secrets/masker.ts";
 import { restoreMasks } from "./secrets/restore.ts";
 import { maskOutputFile } from "./secrets/streams.ts";
 import { type ClearedCommand, clearCommand } from "./shell.ts";

@@ -1,7 +1,8 @@
 // Whether Pylon may run a folder's own programs.
+
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { join } from "node:path";
 import {
 	getAgentDir,
 	hasTrustRequiringProjectResources,
@@ -9,6 +10,7 @@ import {
 	parseArgs,
 } from "@earendil-works/pi-coding-agent";
 import { GitError, git } from "../shared/git.ts";
+import { repositoryKey } from "../shared/repository-key.ts";
 import { ask } from "../shared/ui/ask.ts";
 import { changeStore, readStore } from "./approvals.ts";
 import type { Guard } from "./guard.ts";
@@ -43,21 +45,20 @@ async function startedHere(root: string): Promise<boolean> {
 export class Trust {
 	private readonly guard: Guard;
 	/** The worktrees of a repository share one decision. */
-	readonly folder: string;
+	private readonly key: string;
 	private local?: Promise<boolean>;
 	private question?: Promise<void>;
 
 	constructor(guard: Guard) {
 		this.guard = guard;
-		const common = gitFolders(guard.project).at(-1);
-		this.folder = common && basename(common) === ".git" ? dirname(common) : guard.project;
+		this.key = repositoryKey(guard.project);
 	}
 
 	async standing(): Promise<Standing> {
 		const { ctx, pi } = this.guard.host;
 		const flag = parseArgs(process.argv.slice(2)).projectTrustOverride;
 		if (flag !== undefined) return { trusted: flag, why: `Pi was started with --${flag ? "" : "no-"}approve` };
-		const own = readStore().trust[this.folder];
+		const own = readStore().trust[this.key];
 		if (own !== undefined) return { trusted: own, why: "you decided so" };
 		const saved = new ProjectTrustStore(getAgentDir()).get(ctx.cwd);
 		if (saved !== null) return { trusted: saved, why: "that decision is saved in Pi" };
@@ -78,8 +79,8 @@ export class Trust {
 	/** `undefined` forgets the decision. */
 	save(trusted: boolean | undefined): Promise<void> {
 		this.question = undefined;
-		return changeStore(({ trust: { [this.folder]: _replaced, ...others } }) => ({
-			trust: trusted === undefined ? others : { ...others, [this.folder]: trusted },
+		return changeStore(({ trust: { [this.key]: _replaced, ...others } }) => ({
+			trust: trusted === undefined ? others : { ...others, [this.key]: trusted },
 		}));
 	}
 
@@ -106,7 +107,7 @@ export class Trust {
 				asker: "Guard",
 				title: "Trust this folder?",
 				body: [
-					{ kind: "code", text: this.folder },
+					{ kind: "code", text: this.guard.project },
 					{ kind: "text", text },
 				],
 				choices: [

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 
 /** A path in the folder where Pylon keeps everything it stores. */
@@ -11,4 +11,10 @@ export function projectRoot(cwd: string): string {
 		if (existsSync(join(folder, ".git"))) return folder;
 		if (folder === dirname(folder)) return cwd;
 	}
+}
+
+/** Whether `path` is `folder` or lies below it. Both must be normalised, and links are not followed. */
+export function isWithin(path: string, folder: string): boolean {
+	const [inner, outer] = process.platform === "linux" ? [path, folder] : [path.toLowerCase(), folder.toLowerCase()];
+	return inner === outer || inner.startsWith(outer.endsWith(sep) ? outer : outer + sep);
 }

@@ -1,6 +1,7 @@
 import { lstatSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
+import { isWithin } from "../../shared/paths.ts";
 
 /** Where an act is judged. Every path in it is real: it has no symlinks. */
 export interface Place {
@@ -21,12 +22,6 @@ export interface Place {
 /** The system refuses more than these, too. */
 const MAX_LINKS = 40;
 const MAX_PATH = 8192;
-const FOLDS_CASE = process.platform !== "linux";
-
-export function isWithin(path: string, folder: string): boolean {
-	const [inner, outer] = FOLDS_CASE ? [path.toLowerCase(), folder.toLowerCase()] : [path, folder];
-	return inner === outer || inner.startsWith(outer.endsWith(sep) ? outer : outer + sep);
-}
 
 /** What is at a path, without following a link. What cannot be reached counts as absent. */
 export function entryAt(path: string): "file" | "folder" | "link" | undefined {

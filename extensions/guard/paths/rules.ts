@@ -1,9 +1,10 @@
 // The rules on paths, which hold alike for the shell and for the file tools.
 import { basename, join, relative, resolve, sep, win32 } from "node:path";
+import { isWithin } from "../../shared/paths.ts";
 import { isEnvFile, isSecretFile } from "../../shared/secret-files.ts";
 import { GLOB, isGlob, isUnknown, names, UNKNOWN, unmarked } from "../commands/call.ts";
 import { type Category, type Finding, finding } from "../findings.ts";
-import { entryAt, isDisposable, isWithin, type Place, realPath, shortPath } from "./place.ts";
+import { entryAt, isDisposable, type Place, realPath, shortPath } from "./place.ts";
 import { CACHES, storeAt, storePaths } from "./stores.ts";
 
 export interface Access {

@@ -1,7 +1,8 @@
 // Where programs keep logins and caches, relative to the home folder.
 import { join, relative, sep } from "node:path";
+import { isWithin } from "../../shared/paths.ts";
 import { names } from "../commands/call.ts";
-import { isWithin, type Place } from "./place.ts";
+import type { Place } from "./place.ts";
 
 export interface Store {
 	paths: string[];

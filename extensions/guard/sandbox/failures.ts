@@ -1,6 +1,6 @@
 // Tells the model when the sandbox is why a command failed. Nothing of this is in the prompt until then.
 import { relative } from "node:path";
-import { isWithin } from "../paths/place.ts";
+import { isWithin } from "../../shared/paths.ts";
 
 export const ASKS_TO_LEAVE = /^\s*# *unsandboxed\b/i;
 

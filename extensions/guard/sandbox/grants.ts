@@ -1,10 +1,11 @@
 // What a part of a command gets beyond the plain sandbox.
 import { join } from "node:path";
+import { isWithin } from "../../shared/paths.ts";
 import { type Call, INERT, isUnknown, names, options, READERS } from "../commands/call.ts";
 import { readGitCall, runsProgram } from "../commands/git.ts";
 import { INTERPRETERS } from "../commands/one-liners.ts";
 import { STEERS } from "../commands/read-only.ts";
-import { entryAt, findUp, isDisposable, isWithin, type Place, realPath, smallText } from "../paths/place.ts";
+import { entryAt, findUp, isDisposable, type Place, realPath, smallText } from "../paths/place.ts";
 import { STORES, type Store } from "../paths/stores.ts";
 import type { GitConfig } from "./repository.ts";
 

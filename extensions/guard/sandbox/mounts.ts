@@ -2,8 +2,9 @@
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { getPackageDir } from "@earendil-works/pi-coding-agent";
+import { isWithin } from "../../shared/paths.ts";
 import type { Call } from "../commands/call.ts";
-import { entryAt, isWithin, type Place, realPath } from "../paths/place.ts";
+import { entryAt, type Place, realPath } from "../paths/place.ts";
 import { CACHES, HARMLESS_IN_SSH, PI_SECRETS, STORES, type Store, storePaths } from "../paths/stores.ts";
 import type { Mount } from "./backends.ts";
 

@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import { MASK } from "../../shared/mask.ts";
 import { type Span, shapeSpans } from "./shapes.ts";
 
 /** A secret whose value is known. */
@@ -9,13 +10,10 @@ export interface Known {
 	after?: string;
 }
 
-export const MASK = /\[masked:[\w.-]{1,60}:([\da-f]{8})\]/g;
 export const MASK_ADVICE =
 	"A mask stands for a secret, and is restored only when write, edit or apply_patch puts it back into the file it came from. Elsewhere, refer to the secret by its variable's name.";
 
 const MAX_DEPTH = 64;
-
-export const hasMask = (text: string): boolean => text.search(MASK) >= 0;
 
 /** Keyed, so that a short password cannot be guessed from its mask. */
 export const maskId = (value: string, key: Buffer): string =>

@@ -1,7 +1,8 @@
 // Puts secrets back where the model wrote their masks.
 import { patchSections, sectionChange } from "../../shared/file-changes.ts";
+import { hasMask, MASK } from "../../shared/mask.ts";
 import { smallText } from "../paths/place.ts";
-import { hasMask, MASK, MASK_ADVICE, mapStrings } from "./masker.ts";
+import { MASK_ADVICE, mapStrings } from "./masker.ts";
 import type { Secrets } from "./secrets.ts";
 
 type Input = Record<string, unknown>;

@@ -1,7 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, sep } from "node:path";
+import { dirname } from "node:path";
 import type { ExtensionFactory } from "@earendil-works/pi-coding-agent";
 import { changedPaths, fileChanges } from "../file-changes.ts";
+import { isWithin } from "../paths.ts";
 
 const nearestReal = (path: string): string => (existsSync(path) ? realpathSync(path) : nearestReal(dirname(path)));
 
@@ -11,7 +12,7 @@ export const fence =
 	(pi) => {
 		pi.on("tool_call", ({ toolName, input }, { cwd }) => {
 			const paths = changedPaths(fileChanges(toolName, input as Record<string, unknown>, cwd));
-			const outside = paths.find((path) => !(nearestReal(path) + sep).startsWith(realpathSync(root) + sep));
+			const outside = paths.find((path) => !isWithin(nearestReal(path), realpathSync(root)));
 			return outside ? { block: true, reason: `${outside} is outside your folder, and cannot be changed.` } : undefined;
 		});
 	};

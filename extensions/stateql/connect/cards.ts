@@ -1,9 +1,8 @@
 // What a card says of a database.
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, relative, sep } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import { projectRoot } from "../../shared/paths.ts";
+import { isWithin, projectRoot } from "../../shared/paths.ts";
 import { isSecretFile } from "../../shared/secret-files.ts";
 import { reveal } from "../../shared/text.ts";
 import type { Block } from "../../shared/ui/views.ts";
@@ -12,19 +11,16 @@ import { addressOf, ENGINE_NAMES, isLocal, type Source, type Target } from "./ta
 
 export type Field = (Block & { kind: "fields" })["rows"][number];
 
-/** The rest of a real path below a folder, if it lies there. */
-function below(path: string, folder: string): string | undefined {
-	const rest = relative(existsSync(folder) ? realpathSync(folder) : folder, path);
-	return rest.split(sep)[0] === ".." || isAbsolute(rest) ? undefined : rest;
-}
+const real = (folder: string) => (existsSync(folder) ? realpathSync(folder) : folder);
 
 function fileWarning(path: string, cwd: string): string | undefined {
-	if (below(path, getAgentDir()) || below(path, storeHome())) return "This is one of Pi's or Pylon's own stores.";
+	if ([getAgentDir(), storeHome()].some((folder) => isWithin(path, real(folder))))
+		return "This is one of Pi's or Pylon's own stores.";
 	if (isSecretFile(path)) return "By its name, this file holds secrets.";
 	if ((statSync(path, { throwIfNoEntry: false })?.nlink ?? 0) > 1)
 		return "This file is a hard link, so it may be any database on this disk.";
-	const root = projectRoot(cwd);
-	if (below(path, root) && below(realpathSync(homedir()), root) === undefined) return undefined;
+	const root = real(projectRoot(cwd));
+	if (isWithin(path, root) && !isWithin(real(homedir()), root)) return undefined;
 	return /[\\/](\.[^\\/]+|Library|AppData|snap|secrets)[\\/]|^\/(etc|var\/lib)\//.test(path)
 		? "This is where programs keep their own data, such as logins, cookies and history."
 		: undefined;

@@ -1,4 +1,5 @@
 // What can be known of a write without making it.
+import { hasMask } from "../../shared/mask.ts";
 import { count, messageOf } from "../../shared/text.ts";
 import type { Block } from "../../shared/ui/views.ts";
 import { databaseField, type Field, warningBlocks, warningOf } from "../connect/cards.ts";
@@ -29,7 +30,6 @@ export interface Preview {
 }
 
 const COUNT_SECONDS = 5;
-const MASK = /\[masked:[\w.-]+:[\da-f]+\]/;
 
 export function refuseBrokenOff({ brokenOff }: Connection): void {
 	if (brokenOff)
@@ -44,7 +44,7 @@ export function refuseReadOnly({ name, source }: Connection): void {
 
 export function writeOf(connection: Connection, query: Query): Write {
 	refuseReadOnly(connection);
-	if (MASK.test(JSON.stringify(query)))
+	if (hasMask(JSON.stringify(query)))
 		throw new Error("It holds a mask, which would be written in place of the secret. Copy the value within SQL.");
 	const statement = parseStatement(query.sql, connection.dialect);
 	checkWrite(statement);
