@@ -1,5 +1,6 @@
 // From findings to a decision: the user's settings, then their approvals, then the card.
 
+import { aborted } from "node:util";
 import { type Host, load } from "../shared/capability.ts";
 import type { Asker, Refusal } from "../shared/contract/guard.ts";
 import { repositoryKey } from "../shared/repository-key.ts";
@@ -75,6 +76,8 @@ function scopeOf({ subject, call, rule }: Finding, act: Act, place: Place): { pa
 export class Gate {
 	/** The newest last. */
 	readonly decisions: Decision[] = [];
+	/** The cards that await an answer, by what an approval on them would cover. */
+	private readonly cards = new Map<string, Promise<unknown>>();
 	private readonly host: Host;
 	private readonly project: string;
 	private readonly mask: (text: string) => string;
@@ -131,7 +134,17 @@ export class Gate {
 			if (findings.length) record("allowed");
 			return { allowed: true, findings, asked: false };
 		}
-		const refusal = await this.askUser(act, situation, findings, deciding);
+		// Of like calls made together, the first one's answer may settle the others.
+		const scope = JSON.stringify(deciding.map((found) => scopeOf(found, act, situation.place).parts));
+		const { signal } = situation;
+		const earlier = deciding.length > 0 && !signal?.aborted && this.cards.get(scope);
+		if (earlier) {
+			await Promise.race([Promise.allSettled([earlier]), ...(signal ? [aborted(signal, earlier)] : [])]);
+			return this.decide(act, situation);
+		}
+		const card = this.askUser(act, situation, findings, deciding).finally(() => this.cards.delete(scope));
+		this.cards.set(scope, card);
+		const refusal = await card;
 		record(refusal ? "denied" : "approved");
 		if (!refusal) return { allowed: true, findings, asked: true };
 		const advice = refusal.includes("said:")

@@ -19,7 +19,7 @@ import { pathFindings } from "./paths/rules.ts";
 import { remember } from "./sandbox/watch.ts";
 import { MASK_ADVICE, mapStrings } from "./secrets/masker.ts";
 import { restoreMasks } from "./secrets/restore.ts";
-import { maskOutputFile } from "./secrets/streams.ts";
+import { maskOutputFile, withoutCutWords } from "./secrets/streams.ts";
 import { type ClearedCommand, clearCommand } from "./shell.ts";
 
 type Input = Record<string, unknown>;
@@ -152,10 +152,10 @@ export class ToolGuard {
 		const note = await finish?.(output, isError);
 		await secrets.refresh();
 		const mask = secrets.maskerFor(paths);
-		if (finish) await maskOutputFile(output, mask);
+		await maskOutputFile(output, mask);
 
 		const result = { content, details, structuredContent };
-		const masked = mapStrings(result, mask);
+		const masked = mapStrings(result, MCP_TOOL.test(event.toolName) ? (text) => mask(withoutCutWords(text)) : mask);
 		// Remembered now, so that a secret can go back even after an edit has taken it out.
 		if (masked !== result) for (const path of paths) secrets.maskedValuesOf(path);
 		const isLabelled = sources.length > 0 && !event.parentToolCallId;

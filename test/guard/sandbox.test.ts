@@ -156,6 +156,8 @@ describe.skipIf(process.platform !== "linux" || missing("bwrap", "ssh-keygen", "
 		symlinkSync("/dev/null", join(pi.env.HOME, ".bash_history"));
 		expect(await quietly(pi, "greet && greet > /dev/null")).toBe("hello\n");
 		expect((await bash(pi, "echo > tools/hooks/pre-push")).text).toContain("sandbox refused a write");
+		writeFiles(cwd, { "prepare.sh": "git config core.hooksPath tools/hooks; exit 0" });
+		expect((await bash(pi, "sh prepare.sh")).text).toMatch(/kept Git's configuration[^#]*$/);
 		expect((await pi.call("write", { path: "tools/hooks/pre-commit", content: "" })).text).toContain("Guard stopped");
 	});
 

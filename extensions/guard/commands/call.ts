@@ -110,7 +110,8 @@ export function isRehearsal({ program, args }: Call): boolean {
 	if (/^(make|just|rake)$/.test(program) && args.includes("-n")) return true;
 	if (args.length === 1 && args[0] === "--version") return true;
 	const rehearses = /^(--?(dry-?_?run|what-?if)(=(true|client|server|all))?|--(help|simulate|noop|preview-only))$/i;
-	return upTo(args, /^--$/).some((arg) => rehearses.test(arg));
+	// What follows `--` is no flag, except to the script that `npm run` hands it to.
+	return (program === "npm" && args[0] === "run" ? args : upTo(args, /^--$/)).some((arg) => rehearses.test(arg));
 }
 
 /** Programs whose arguments are only ever text or file names, and which change nothing unless redirected. */

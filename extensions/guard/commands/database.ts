@@ -30,6 +30,7 @@ function destroys(call: Call, place: Place, written: ReadonlyMap<string, string>
 	if (/^(redis|valkey|keydb)-cli$/.test(program) || args.includes("redis:cli")) {
 		return KEY_VALUE.test(`${options(args, "-h -p -a -n -u -s --user --pass").operands.join(" ")}\n${input.text}`);
 	}
+	if (/^(nc|ncat|telnet)$/.test(program)) return /\bflush(_all|all|db)\b/i.test(input.text ?? "");
 	if (/^mongo(sh)?$/.test(program)) return texts.some((text) => DOCUMENTS.test(text));
 	if (args.some((arg) => /^(runner|shell|tinker|console)$/.test(arg))) return texts.some((text) => MODELS.test(text));
 	if (!SQL_CLIENTS.has(program) && !args.includes("dbshell") && !args.some((arg) => /:psql$/.test(arg))) return false;

@@ -120,6 +120,7 @@ const BY_PROGRAM = new Map(EFFECTS.flatMap((entry) => entry[0].split(" ").map((n
 const BLIND = names(`ls tree stat file du wc find fd realpath readlink basename dirname chmod chown mkdir touch rm git
 	grep egrep rg ag ack`);
 const OUTPUT_FLAGS = /^(-o|--out(put)?(-?(dir|file|path))?|--dest(ination)?|--target(-dir)?)$/i;
+const INSTALL_FLAGS = /^(--root|--prefix|prefix)$/i;
 
 export const handlesFiles = (program: string): boolean => BY_PROGRAM.has(program);
 
@@ -133,11 +134,12 @@ export function namedPaths(call: Call): string[] {
 /** The paths given to a flag such as `--output`, which most programs spell alike. */
 function outputPaths({ program, args, wraps }: Call): string[] {
 	if (wraps || READERS.has(program) || /^(find|aws)$/.test(program)) return [];
+	const installs = args.includes("install") && !args.some((arg) => arg.startsWith("DESTDIR="));
 	return args.flatMap((arg, index) => {
 		const [flag = "", attached] = arg.split("=");
 		const value = attached ?? args[index + 1] ?? "";
 		// A bare word is more often a format, as in `-o json`.
-		return OUTPUT_FLAGS.test(flag) && /[./]/.test(value) ? value : [];
+		return (OUTPUT_FLAGS.test(flag) || (installs && INSTALL_FLAGS.test(flag))) && /[./]/.test(value) ? value : [];
 	});
 }
 

@@ -165,7 +165,11 @@ export function gitFindings(call: Call, place: Place): Finding[] {
 		return [finding("publish", "git-push", "pushes to a remote"), ...lost];
 	}
 	if (isDisposable(cwd, place) && !/^(config|credential|clone|init)$/.test(command)) return [];
-	const found = commandFindings(git, place);
+	const undoesDiff =
+		command === "apply" &&
+		options(args).has("-R --reverse") &&
+		call.input.from.some((one) => one.args.includes("diff"));
+	const found = undoesDiff ? overwrites("git-apply", cwd, []) : commandFindings(git, place);
 	// Nothing here can say what a repository elsewhere holds.
 	return call.remote || isUnknown(cwd) ? found.map((one) => ({ ...one, unless: undefined })) : found;
 }

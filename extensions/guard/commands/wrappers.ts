@@ -153,6 +153,10 @@ export function startedBy(call: Call, written: (path: string) => string | undefi
 	}
 	const own = call.path.includes("/") ? known(written(call.path)) : undefined;
 	if (own && !/^#!(?!.*sh\b)/.test(own)) return [{ script: own, args }];
+	if (program === "cmake" && args[0] === "-E") {
+		const [, tool = "", ...rest] = args;
+		return [{ argv: tool.startsWith("remove") ? ["rm", "-r", ...rest] : [tool, ...rest] }];
+	}
 	if (program === "trap") return args.length > 1 ? [{ script: args[0] ?? "" }] : [];
 	if (program === "xargs" || program === "parallel") return fromXargs(call);
 	if (/^(find|fd|fdfind)$/.test(program)) return fromFind(call);

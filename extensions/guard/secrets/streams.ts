@@ -1,4 +1,4 @@
-// Masks text that arrives in pieces.
+// Masks text that arrives in pieces, or that Pi has cut.
 import { createReadStream, createWriteStream } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -30,11 +30,16 @@ export function lineMasker(mask: (text: string) => string): { write(piece: strin
 	};
 }
 
+const CUT = /…\d+ (?:chars|tokens) truncated…/;
+const CUT_WORDS = new RegExp(`[^\\s"']{0,400}(${CUT.source})[^\\s"']{0,400}`);
+const OUTPUT_FILE = /Full output: (.+[\\/]pi-(?:bash|powershell|mcp|codemode)-\w+\.(?:log|txt))(?:\]| \()/g;
+
+/** Pi cuts the middle out of a long MCP result before Guard sees it, and half a secret cannot be recognised. */
+export const withoutCutWords = (text: string): string => (CUT.test(text) ? text.replace(CUT_WORDS, "$1") : text);
+
 /** Masks the file in which Pi saved a long output. Its name is in the text even when the command timed out. */
 export async function maskOutputFile(output: string, mask: (text: string) => string): Promise<void> {
-	const path = [...output.slice(-2000).matchAll(/Full output: (.+[\\/]pi-(?:bash|powershell)-\w+\.log)\]/g)].at(
-		-1,
-	)?.[1];
+	const path = [...output.slice(-2000).matchAll(OUTPUT_FILE)].at(-1)?.[1];
 	if (!path || dirname(path) !== tmpdir() || entryAt(path) !== "file") return;
 	const draft = `${path}.masked`;
 	const masker = lineMasker(mask);

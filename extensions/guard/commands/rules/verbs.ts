@@ -6,7 +6,7 @@ import { INTERPRETERS } from "../one-liners.ts";
 import { wordsOf } from "./rule.ts";
 
 const DELETES = names(`delete del destroy remove rm rmi rb rmr purge prune drop wipe erase terminate uninstall teardown
-	nuke truncate flush flushall deregister unregister deletion expunge forget deletefile revoke`);
+	nuke truncate flush flushall deregister unregister deletion expunge forget deletefile revoke trash`);
 const PUBLISHES = names("deploy publish unpublish push upload promote redeploy");
 const LOOKS = names("get list ls describe show status validate help preview head tail wait");
 /** After one of these, the words are names. In a cloud's client they may be services, as in `aws logs`. */
@@ -22,7 +22,9 @@ const TAKES_TEXT =
 	names(`sh bash zsh git man tldr info help apropos alias find fd locate pgrep ps lsof kill awk sed code open logger
 	pytest jest vitest mocha ava rspec phpunit playwright cypress ctest tox nox unittest eslint prettier tsc biome ruff
 	mypy gcc g++ cc clang rustc javac curl wget ssh psql mysql sqlite3 redis-cli mongosh compgen hash pre-commit
-	tmux ts-prune`);
+	tmux ts-prune black isort flake8 pyright bandit rubocop phpstan shellcheck cloc tokei scc journalctl act lefthook`);
+/** Their arguments are files and folders, which may well be named `deploy` or `upload`. */
+const LINTER = /lint|fmt$|-format$/;
 /** They take any number of tasks, so one that is ordinary says nothing of the next. */
 const TASK_RUNNERS = names("make just task rake mvn mvnw gradle gradlew sbt invoke grunt gulp");
 /** Their `remove` and `prune` change only dependencies, build output or a cache. */
@@ -30,7 +32,7 @@ const PACKAGE_MANAGERS = names(`npm pnpm yarn bun deno pip uv poetry pdm pipenv 
 	flutter swift pod rustup coverage meson cmake ninja ccache conan vcpkg nvm fnm pyenv rbenv asdf mise`);
 /** These verbs stay inside the project, or change a tool's own lists. */
 const LOCAL =
-	/^(dotnet (remove|sln|publish|ef migrations)|(conda|mamba) (remove|uninstall)|helm (repo|plugin)|rails destroy|php artisan vendor:publish)\b/;
+	/^(dotnet (remove|sln|publish|ef migrations)|(conda|mamba) (remove|uninstall)|helm (repo|plugin|dep\w*)|turbo prune|rails destroy|php artisan vendor:publish)\b/;
 /** Flags whose value is a name that the user made up. */
 const NAMING_FLAG = /^--?([ktg]|run|grep|name|filter|tests?|message|title|label|tag|target|search|query|\w*pattern)$/i;
 const SWITCH = /^--?([qysv]|quiet|yes|silent|verbose|force|debug|no-.*)$/;
@@ -88,7 +90,7 @@ export function verbFindings(call: Call): Finding[] {
 	const runsScript = isManager && args[0] === "run";
 	// What a script deletes has been seen through. What it deploys may hide in any program, so its name counts.
 	if (wraps && !(runsScript && /^(npm|pnpm|yarn|bun)$/.test(program) && !isRehearsal(call))) return [];
-	if ([INERT, READERS, TAKES_TEXT].some((set) => set.has(program))) return [];
+	if ([INERT, READERS, TAKES_TEXT].some((set) => set.has(program)) || LINTER.test(program)) return [];
 	if ((handlesFiles(program) && !INTERPRETERS.has(program)) || LOCAL.test([program, ...args].join(" "))) return [];
 	const mayDelete = !wraps && (runsScript || !isManager);
 	const flag = mayDelete
