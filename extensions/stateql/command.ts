@@ -122,6 +122,9 @@ export function stateqlCommand(desk: Desk): Command {
 			clear: {
 				about: "Delete the stored results, and forget the passwords in memory",
 				run() {
+					// Forgetting its password would roll it back.
+					const open = [...desk.connections.values()].find(({ transaction }) => transaction);
+					if (open) throw new Error(`${open.name} has an open transaction. Commit or roll back first.`);
 					desk.handles().expire(Number.MAX_SAFE_INTEGER);
 					desk.passwords.forgetAll();
 					return report(host, { title: "Results deleted and passwords forgotten." });

@@ -242,8 +242,11 @@ for (const engine of ENGINES) {
 			pi.answer("Connect", undefined);
 			expect(await pi.fails("connect", { target: bare })).toContain("did not give one");
 			pi.answer("Connect", "wrong", PASSWORD);
-			await pi.ok("connect", { target: bare });
+			await pi.ok("connect", { target: bare, read_only: false });
 			expect(pi.card()).toContain("That was refused");
+			await pi.ok("begin");
+			expect(await pi.command("/stateql clear")).toContain("Commit or roll back first");
+			await pi.ok("rollback");
 			await pi.command("/stateql clear");
 			pi.answer(PASSWORD);
 			await pi.ok("query", "SELECT 1");

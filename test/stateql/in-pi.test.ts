@@ -66,7 +66,7 @@ test("a result is paged, filtered, summarised and exported without the database,
 	await pi.command("/stateql export q_2 my rows.json");
 	const csv = readFileSync(join(cwd, "q_2.csv"), "utf8");
 	expect(csv.replace(/y+/, "y")).toBe(
-		`\ufeff"'@a","n","n","x","big","long"\r\n"'=1+1",-5,"a,""b""",,9007199254740993,"y"\r\n`,
+		`\ufeff"'@a","n","n","x","big","long"\r\n"'=1+1",-5,"a,""b""",,"'9007199254740993","y"\r\n`,
 	);
 	expect(JSON.parse(readFileSync(join(cwd, "my rows.json"), "utf8"))).toMatchObject([
 		{ "@a": "=1+1", n: -5, "n:2": 'a,"b"', x: null, big: "9007199254740993" },

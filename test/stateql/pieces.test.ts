@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import * as fc from "fast-check";
@@ -6,6 +7,7 @@ import { Passwords } from "../../extensions/stateql/connect/passwords.ts";
 import { resolveSource, splitPassword } from "../../extensions/stateql/connect/target.ts";
 import { countRows, select } from "../../extensions/stateql/results/analyse.ts";
 import { numberKey } from "../../extensions/stateql/results/cells.ts";
+import { exportResult } from "../../extensions/stateql/results/export.ts";
 import { readRows, writeResult } from "../../extensions/stateql/results/file.ts";
 import { affectedRows } from "../../extensions/stateql/sql/affected.ts";
 import { dangerOf, parseStatement } from "../../extensions/stateql/sql/statement.ts";
@@ -185,4 +187,25 @@ test("a password is forgotten after an hour, and is offered to no other server",
 	expect(await passwords.recall({ ...server, host: "other.example" }, false)).toBeUndefined();
 	vi.advanceTimersByTime(1000);
 	expect([await passwords.recall(server, false), expired.aborted]).toEqual([undefined, true]);
+
+	const inUse = passwords.remember(server, "secret");
+	vi.advanceTimersByTime(1000);
+	passwords.remember(server, "newer");
+	expect(inUse.expired.aborted).toBe(false);
+	vi.advanceTimersByTime(3_599_000);
+	expect([(await passwords.recall(server, false)).text, inUse.expired.aborted]).toEqual(["newer", true]);
+});
+
+test("a CSV cell that a spreadsheet would change is marked as text", async () => {
+	const [path, to] = ["rows.sqlite", "rows.csv"].map((name) => join(scratch(), name));
+	const changed = ["007", "1.10", "12e3", "4111111111111111", " 5", -9007199254740993n];
+	const { columns } = await writeResult({ path, maxRows: 100, maxBytes: 1e6 }, async (sink) => {
+		sink.start([{ name: "a", kind: "any" }]);
+		for (const cell of [...changed, "42", "0", 0.1 + 0.2, 123456789012345n]) sink.add([cell]);
+	});
+	exportResult({ path, columns }, "csv", to);
+	expect(readFileSync(to, "utf8").split("\r\n").slice(1, -1)).toEqual([
+		...changed.map((cell) => `"'${cell}"`),
+		...['"42"', '"0"', "0.30000000000000004", "123456789012345"],
+	]);
 });

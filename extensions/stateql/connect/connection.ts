@@ -97,7 +97,8 @@ export class Connection {
 
 	/** The worker holds the password too. */
 	private letGoOfPassword() {
-		if (this.expired?.aborted && !this.isBusy && !this.transaction) this.worker?.stop();
+		if (this.desk.host.signal.aborted || !this.expired?.aborted || this.isBusy) return;
+		this.close("its password was forgotten");
 	}
 
 	/** Runs `work` on a live connection, under a deadline. */

@@ -15,7 +15,10 @@ const LIFETIME_MS = 3_600_000;
 const SERVICE = "pylon-stateql";
 
 export class Passwords {
-	private readonly known = new Map<string, { text: string; life: AbortController; timer: NodeJS.Timeout }>();
+	/** The newest for each login. */
+	private readonly known = new Map<string, Password>();
+	/** One that has been replaced lives out its hour, since a connection may be using it. */
+	private readonly lives = new Set<AbortController>();
 	private readonly host: Host;
 
 	constructor(host: Host) {
@@ -23,33 +26,33 @@ export class Passwords {
 		host.signal.addEventListener("abort", () => this.forgetAll());
 	}
 
-	private drop(login: string) {
-		const entry = this.known.get(login);
-		this.known.delete(login);
-		clearTimeout(entry?.timer);
-		entry?.life.abort();
-	}
-
 	forgetAll(): void {
-		for (const login of this.known.keys()) this.drop(login);
+		for (const life of this.lives) life.abort();
 	}
 
 	remember(server: Server, text: string): Password {
 		const [login, life] = [loginOf(server), new AbortController()];
-		this.drop(login);
-		this.known.set(login, { text, life, timer: setTimeout(() => this.drop(login), LIFETIME_MS).unref() });
-		return { text, expired: life.signal };
+		const password = { text, expired: life.signal };
+		const timer = setTimeout(() => life.abort(), LIFETIME_MS).unref();
+		life.signal.addEventListener("abort", () => {
+			clearTimeout(timer);
+			this.lives.delete(life);
+			if (this.known.get(login) === password) this.known.delete(login);
+		});
+		this.lives.add(life);
+		this.known.set(login, password);
+		return password;
 	}
 
 	async recall(server: Server, usesKeyring: boolean): Promise<Password | undefined> {
-		const entry = this.known.get(loginOf(server));
-		if (entry) return { text: entry.text, expired: entry.life.signal };
+		const known = this.known.get(loginOf(server));
+		if (known) return known;
 		const saved = usesKeyring && (await this.keyring(server, (it) => it.getPassword()));
 		return saved ? this.remember(server, saved) : undefined;
 	}
 
 	async ask(server: Server, refused: boolean, signal?: AbortSignal): Promise<Password | undefined> {
-		this.drop(loginOf(server));
+		this.known.delete(loginOf(server));
 		const title = `${refused ? "That was refused. " : ""}Password for ${loginOf(server)}`;
 		const reply = await ask(
 			this.host,

@@ -1,9 +1,11 @@
 // From what the model or the user names to the one database that it means.
+
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { resolveToolPath } from "../../shared/file-changes.ts";
+import { hasMask } from "../../shared/mask.ts";
 import { projectRoot } from "../../shared/paths.ts";
 
 export type Tls = "verify" | "no-verify" | "off";
@@ -35,7 +37,7 @@ export interface Source {
 export const ENGINE_NAMES = { sqlite: "SQLite", postgres: "PostgreSQL", mysql: "MySQL" };
 const SCHEME = /^(?:jdbc:)?(postgres|mysql|mariadb)[\w+]*:\/\//i;
 /** What a model writes where it has not seen the password. */
-const PLACEHOLDER = /^\*+$|\[masked:/;
+const isPlaceholder = (password: string) => /^\*+$/.test(password) || hasMask(password);
 
 /** A `%` that starts no escape stands for itself. */
 const decode = (text: string) => new URLSearchParams(`v=${text.replace(/[+&]/g, encodeURIComponent)}`).get("v") ?? "";
@@ -52,7 +54,7 @@ export function splitPassword(text: string): { rest: string; password?: string }
 			password = secret;
 			return "";
 		});
-	return { rest, password: password && !PLACEHOLDER.test(password) ? decode(password) : undefined };
+	return { rest, password: password && !isPlaceholder(password) ? decode(password) : undefined };
 }
 
 export const isLocal = ({ host }: Pick<Server, "host">): boolean => /^(\/|localhost$|127(\.\d+){3}$|::1$)/i.test(host);

@@ -6,13 +6,24 @@ import { readRows } from "./file.ts";
 
 const CHUNK = 1 << 16;
 
-/** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
+const FORMULA = /^\s*[=+\-@＝＋－＠]|^[\t\r\n]/;
+/** A spreadsheet keeps 15 digits. */
+const LONG_NUMBER = /^-?\d{16}/;
+
+/** Whether a spreadsheet would show this text as another number: 007 as 7, or 1.10 as 1.1. */
+function isRespelled(text: string): boolean {
+	const bare = text.trim();
+	return NUMERAL.test(bare) && (`${Number(bare)}` !== text || bare.replace(/\D/g, "").length > 15);
+}
+
+/** A spreadsheet runs or rewrites some cells, even quoted ones, unless an apostrophe comes first. */
 const csvText = (text: string) =>
-	`"${(/^\s*[=+\-@＝＋－＠]|^[\t\r\n]/.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
+	`"${(FORMULA.test(text) || isRespelled(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
 
 function csvCell(cell: Cell, column: Column): string {
+	if (cell === null) return "";
 	const text = cellText(cell);
-	return cell === null ? "" : isNumeric(cell, column) && NUMERAL.test(text) ? text : csvText(text);
+	return isNumeric(cell, column) && NUMERAL.test(text) && !LONG_NUMBER.test(text) ? text : csvText(text);
 }
 
 /** A number that a reader's floating point would change is a string. */

@@ -36,19 +36,13 @@ export class Handles {
 	}
 
 	add(path: string, shape: Shape, { database, sql }: Origin, keepHours: number): Result {
+		const at = Date.now();
 		const { lastInsertRowid } = this.catalog
 			.prepare("INSERT INTO results (at, expires, file, database, sql, shape) VALUES (?, ?, ?, ?, ?, ?)")
-			.run(
-				Date.now(),
-				Date.now() + keepHours * HOUR_MS,
-				path.slice(this.folder.length + 1),
-				database,
-				sql,
-				JSON.stringify(shape),
-			);
-		const result = { ...shape, database, sql, path, handle: `q_${lastInsertRowid}`, alias: null, at: Date.now() };
-		this.expire();
-		return result;
+			.run(at, at + keepHours * HOUR_MS, path.slice(this.folder.length + 1), database, sql, JSON.stringify(shape));
+		// As of its birth, so that its own file is still there for the preview.
+		this.expire(at);
+		return { ...shape, database, sql, path, handle: `q_${lastInsertRowid}`, alias: null, at };
 	}
 
 	private select(condition: string, ...values: unknown[]): Result[] {
