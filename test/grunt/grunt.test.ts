@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { extension } from "../harness/home.ts";
 import { call, requestText } from "../harness/model.ts";
 import { runPi } from "../harness/rpc.ts";
 import { git, makeRepo, scratch, writeFiles } from "../harness/scratch.ts";
@@ -155,6 +156,29 @@ test("however a worker ends badly, the parent is unchanged and the work is kept"
 	expect(git(cwd, "status", "--short")).toBe("");
 	expect(await next.command(`/grunt patches apply ${/^(\w{6}) crash/m.exec(listed)[1]}`)).toContain("Applied");
 	expect(read(cwd, "crash")).toBe("work");
+});
+
+test("a merge that a crash cuts short is finished by applying its patch", async () => {
+	const crash = extension(`import fs from "node:fs";
+		import { syncBuiltinESMExports } from "node:module";
+		export default () => {
+			const { renameSync } = fs;
+			fs.renameSync = (from, to) => {
+				renameSync(from, to);
+				if (String(to) === process.cwd() + "/a.txt") process.kill(process.pid, "SIGKILL");
+			};
+			syncBuiltinESMExports();
+		};`);
+	const cwd = makeRepo({ "a.txt": LINES, "b.txt": LINES });
+	const pi = await startFamily({ cwd, on: ["grunt"], packages: [crash] });
+	pi.world.child("both", bash("echo 8 | tee -a a.txt b.txt c.txt"));
+	await expect(pi.call("grunt", { task: "both" })).rejects.toThrow("Pi exited");
+	expect(git(cwd, "status", "--short")).toBe(" M a.txt\n");
+
+	const next = await startFamily({ world: pi.world });
+	const [id] = /^\w{6}(?= both)/m.exec(await next.command("/grunt patches"));
+	expect(await next.command(`/grunt patches apply ${id}`)).toContain("Applied");
+	expect(["a.txt", "b.txt", "c.txt"].map((path) => read(cwd, path))).toEqual([`${LINES}8\n`, `${LINES}8\n`, "8\n"]);
 });
 
 test("the clock stands while the user is asked, and a printed run merges too", async () => {

@@ -138,3 +138,33 @@ test("a provider that another extension registered serves a child, even one that
 	await pi.send({ type: "abort" });
 	expect((await result).text).toContain("was cancelled");
 });
+
+test("a child that fills its context is compacted and billed for it, and one without the project learns nothing of it", async () => {
+	const stranger = extension(`export default (pi) => pi.registerCommand("stranger", { handler: async (prompt) => {
+		const responders = [];
+		pi.events.emit("pylon.v1.children.hub", responders);
+		const children = await responders[0]().open();
+		await children.run({ profile: "scout", task: prompt }, (_child, converse) =>
+			converse({ prompt, instructions: "Be brief.", tools: [], withoutProject: true }));
+	} });`);
+	const cwd = makeRepo({ "AGENTS.md": "Indent with tabs.", "README.md": "a line of prose\n".repeat(1500) });
+	const pi = await startFamily({
+		cwd,
+		on: ["scout"],
+		packages: [stranger],
+		settings: { "scout.maxCost": 10 },
+		piSettings: { compaction: { keepRecentTokens: 100 } },
+		files: { ".pi/agent/APPEND_SYSTEM.md": "My name is private." },
+	});
+	await pi.command("/stranger outside");
+	const told = requestText(pi.childRequests()[0]);
+	expect(told).toContain("Be brief.");
+	for (const secret of [cwd, "Indent with tabs.", "My name is private."]) expect(told).not.toContain(secret);
+
+	const full = { ...read, usage: { prompt_tokens: 195_000, completion_tokens: 10 } };
+	pi.world.child("survey", read, full, { text: "So far: the survey found prose." }, { text: "Found." });
+	expect((await scout(pi, "survey")).text).toMatch(/^Found\./);
+	expect(requestText(pi.childRequests().at(-1))).toContain("So far: the survey found prose.");
+	const bills = (await pi.entries()).filter(({ type }) => type === "usage");
+	expect(bills).toHaveLength(pi.childRequests().length);
+});
