@@ -63,7 +63,7 @@ export default capability((host) => {
 	);
 	pi.registerShortcut("ctrl+alt+p", {
 		description: "Enter or leave plan mode",
-		handler: async () => (await commands()).togglePlanMode(host, await loadPlanner()),
+		handler: async () => (await commands()).planShortcut(host, await loadPlanner()),
 	});
 
 	pi.registerTool({

@@ -1,12 +1,13 @@
 import { fuzzyFilter } from "@earendil-works/pi-tui";
 import type { Host } from "../shared/capability.ts";
+import { meantWord } from "../shared/misspelling.ts";
 import { resolveSettings } from "../shared/settings/resolve.ts";
 import { trackSources } from "../shared/settings/settings.ts";
 import { oneLine } from "../shared/text.ts";
 import { allSettings, roster } from "./roster.ts";
 
 export function didYouMean(key: string, keys: string[]): string {
-	const [nearest] = fuzzyFilter(keys, key, (candidate) => candidate);
+	const nearest = meantWord(key, keys) ?? fuzzyFilter(keys, key, (candidate) => candidate)[0];
 	return nearest ? ` Did you mean "${nearest}"?` : "";
 }
 

@@ -104,6 +104,8 @@ test("a dismissed plan waits, and the commands deny, approve, replan and cancel 
 	const pi = await startPi({ packages });
 	expect(await pi.command("/plan approve")).toContain("No plan is waiting");
 	expect(await pi.command("/plan review the parser", submit)).toContain("waiting for /plan approve");
+	expect(await pi.command("/plan aprove")).toContain("Did you mean /plan approve?");
+	expect(await pi.command("/plan approve current")).toContain("Did you mean /plan approve-current?");
 	expect(pi.requests).toHaveLength(1);
 	expect(await pi.command("/plan deny")).toBe("Usage: /plan deny <feedback>");
 	await pi.run("/plan deny Use fewer steps", submit);
@@ -115,6 +117,19 @@ test("a dismissed plan waits, and the commands deny, approve, replan and cancel 
 	expect(await pi.command("/plan status")).toMatch(/approved\nGreet[\s\S]*✓ Write hello.txt\n○ Read it back/);
 	await pi.command("/plan cancel");
 	expect(await pi.command("/todos")).toBe("There are no todos.");
+});
+
+test("a command overtakes an approval that is under way, and a card that is open", async () => {
+	const pi = await startPi({ packages });
+	await pi.run("/plan Greet", submit);
+	await Promise.all([pi.run("/plan approve"), pi.run("/plan cancel")]);
+	expect([pi.status("pylon.mode"), pi.requests.length]).toEqual([undefined, 1]);
+
+	const neverAnswer = () => pi.send({ type: "prompt", message: "/plan approve" }).then(() => Promise.race([]));
+	pi.reply(neverAnswer);
+	await pi.run("/plan Greet", submit, write);
+	await expect.poll(() => isWritten(pi)).toBe(true);
+	expect(requestText(pi.requests.at(-1)).match(/The user approved the plan/g)).toHaveLength(1);
 });
 
 test("a review gets the criteria and the real diff since approval", async () => {
@@ -150,8 +165,9 @@ test("the planner and the executor take their turns, and an unavailable one is a
 test("headless, the plan is printed and a second command approves it", async () => {
 	const world = await makeWorld({ packages });
 	world.script(submit, write, finish, { text: "Greeted." });
-	const { stdout, stderr } = await runPi(world, "-p", "/plan Greet", "/plan approve");
-	expect(stdout + stderr).toMatch(/waiting for \/plan approve[\s\S]*Plan complete.*\nGreeted\.\n$/);
+	const { stdout, stderr } = await runPi(world, "-p", "/todos", "/plan Greet", "/plan approve");
+	expect(stdout).toMatch(/^There are no todos.\nPlan · waiting for \/plan approve[\s\S]*It says hello\nGreeted\.\n$/);
+	expect(stderr).toMatch(/^Plan complete.*\n$/);
 	expect(readFileSync(join(world.cwd, "hello.txt"), "utf8")).toBe("hello\n");
 });
 

@@ -23,6 +23,7 @@ test("the nearest scope wins, and the session's ends with it", async () => {
 test("a wrong key or value changes nothing, and says what would do", async () => {
 	const pi = await startPi({ packages });
 	expect(await pi.command("/pylon settings bell on")).toContain('Did you mean "ui.bell"?');
+	expect(await pi.command("/pylon settings ui.blel on")).toContain('Did you mean "ui.bell"?');
 	expect(await pi.command("/pylon settings ui.density roomy")).toMatch(/not changed.*"compact"\|"comfortable"/);
 	expect(await pi.command("/ui bell loud")).toBe("Usage: /ui bell on|off");
 });

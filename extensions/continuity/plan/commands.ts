@@ -1,6 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import type { Host } from "../../shared/capability.ts";
 import type { Action, Command } from "../../shared/commands.ts";
+import { meantWord } from "../../shared/misspelling.ts";
+import { messageOf } from "../../shared/text.ts";
 import { report } from "../../shared/ui/show.ts";
 import { decide } from "./approval.ts";
 import * as say from "./messages.ts";
@@ -18,7 +20,7 @@ const awaitingRun = (action: Action): Action => ({
 	},
 });
 
-export async function togglePlanMode(host: Host, planner: Planner): Promise<void> {
+async function togglePlanMode(host: Host, planner: Planner): Promise<void> {
 	const { phase } = planner.state();
 	if (phase === "planning") return planner.tell(say.MODE_MESSAGE, await planner.cancel());
 	if (phase !== "proposed") return planner.start("");
@@ -27,6 +29,11 @@ export async function togglePlanMode(host: Host, planner: Planner): Promise<void
 	if (summary === "changes wanted" || summary === "cancelled")
 		planner.tell(say.MODE_MESSAGE, text, summary !== "cancelled");
 }
+
+export const planShortcut = (host: Host, planner: Planner): Promise<void> =>
+	togglePlanMode(host, planner).catch(async (error) => {
+		if (!host.signal.aborted) await report(host, { title: messageOf(error), tone: "error" });
+	});
 
 export function planCommand(host: Host, planner: Planner): Command {
 	async function review() {
@@ -37,13 +44,14 @@ export function planCommand(host: Host, planner: Planner): Command {
 		planner.tell(say.REVIEW_MESSAGE, say.review(plan, await diffSince(host, baseTree), checks), true);
 	}
 
-	return {
-		bare: awaitingRun({
-			about: "Enter plan mode, or reopen the waiting plan",
-			usage: "[goal]",
-			run: (goal) =>
-				!goal && planner.state().phase === "proposed" ? togglePlanMode(host, planner) : planner.start(goal),
-		}),
+	function begin(goal: string) {
+		const meant = meantWord(goal, Object.keys(command.actions));
+		if (meant) throw new Error(`Did you mean /plan ${meant}? If "${goal}" is the goal, say it in more words.`);
+		return !goal && planner.state().phase === "proposed" ? togglePlanMode(host, planner) : planner.start(goal);
+	}
+
+	const command: Required<Command> = {
+		bare: awaitingRun({ about: "Enter plan mode, or reopen the waiting plan", usage: "[goal]", run: begin }),
 		actions: {
 			status: { about: "Show the plan and its progress", run: () => report(host, planView(planner.state())) },
 			approve: awaitingRun({ about: "Approve, and build in a fresh context", run: () => planner.approve("fresh") }),
@@ -63,6 +71,7 @@ export function planCommand(host: Host, planner: Planner): Command {
 			review: awaitingRun({ about: "Check the real diff against the acceptance criteria", run: review }),
 		},
 	};
+	return command;
 }
 
 export const todosCommand = (host: Host, planner: Planner): Command => ({

@@ -38,6 +38,7 @@ export function createPlanner(host: Host) {
 	return {
 		state: store.get,
 		refresh: store.refresh,
+		untilChanged: store.untilChanged,
 		tell,
 		waitingPlan,
 		isReadOnly: () => isReadOnly(store.get()),
@@ -55,8 +56,14 @@ export function createPlanner(host: Host) {
 		propose: (plan: Plan) => enter(proposed(store.get(), plan)),
 
 		/** `isSeen` says that the model has this very plan in its context. */
-		async approve(context: "fresh" | "current", isSeen = false) {
-			const state = await roles.cast("executor", approved(store.get(), waitingPlan(), await currentTree(host)));
+		async approve(context: "fresh" | "current", isSeen = false, signal?: AbortSignal) {
+			const plan = waitingPlan();
+			const overtaken = AbortSignal.any([store.untilChanged(), ...(signal ? [signal] : [])]);
+			// A first capture can take seconds, in which the user may cancel, press Esc or approve again.
+			const tree = await currentTree(host);
+			if (overtaken.aborted) return;
+			const state = await roles.cast("executor", approved(store.get(), plan, tree));
+			if (overtaken.aborted) return;
 			await store.set(state);
 			if (context === "fresh") startFreshAt(host, say.KICKOFF_MESSAGE);
 			tell(say.KICKOFF_MESSAGE, say.kickoff(state, context === "fresh" || !isSeen), true);
@@ -106,7 +113,9 @@ export function createPlanner(host: Host) {
 			const state = store.get();
 			if (state.phase !== "approved" || state.todos.some(isOpen)) return store.refresh();
 			const checks = await host.bus.ask("verify.state");
-			if (checks === "failed" || checks === "stale" || checks === "unverified") return store.refresh();
+			const isOwed = checks === "failed" || checks === "stale" || checks === "unverified";
+			// While the files were being looked at, the user may have begun the next plan.
+			if (isOwed || store.get() !== state) return store.refresh();
 			await store.set(await roles.cast(undefined, { ...state, phase: "complete" }));
 			await report(host, { title: "Plan complete. /plan review checks it against its criteria.", tone: "success" });
 		},

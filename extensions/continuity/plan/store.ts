@@ -1,6 +1,6 @@
 import { trackLatest } from "../../shared/branch.ts";
 import type { Host } from "../../shared/capability.ts";
-import { NO_PLAN, PLAN_ENTRY, PlanState } from "../../shared/records/plan.ts";
+import { NO_PLAN, PLAN_ENTRY, PlanState, planText } from "../../shared/records/plan.ts";
 import { showStatus, showWidget } from "../../shared/ui/show.ts";
 import { PLAN_TOOL } from "../tools.ts";
 import { isReadOnly } from "./state.ts";
@@ -13,11 +13,14 @@ export interface PlanStore {
 	set(state: PlanState): Promise<void>;
 	/** Brings the footer, the widget and the tools in line with the branch. */
 	refresh(): Promise<void>;
+	/** Aborts when the phase or the plan is no longer what it is now, by whatever route. */
+	untilChanged(): AbortSignal;
 }
 
 export function openPlanStore(host: Host): PlanStore {
 	const latestEntry = trackLatest(PLAN_ENTRY);
 	let known = { id: "", state: NO_PLAN };
+	let stage = { key: "", end: new AbortController() };
 
 	function get(): PlanState {
 		const entry = latestEntry(host.ctx.sessionManager);
@@ -29,7 +32,18 @@ export function openPlanStore(host: Host): PlanStore {
 		return known.state;
 	}
 
+	function untilChanged(): AbortSignal {
+		const { phase, plan } = get();
+		const key = `${phase} ${plan && planText(plan)}`;
+		if (key !== stage.key) {
+			stage.end.abort();
+			stage = { key, end: new AbortController() };
+		}
+		return stage.end.signal;
+	}
+
 	async function refresh() {
+		untilChanged();
 		const state = get();
 		const tools = host.pi.getActiveTools();
 		if (isReadOnly(state) && !tools.includes(PLAN_TOOL.name)) host.pi.setActiveTools([...tools, PLAN_TOOL.name]);
@@ -41,6 +55,7 @@ export function openPlanStore(host: Host): PlanStore {
 	return {
 		get,
 		refresh,
+		untilChanged,
 		set(state) {
 			host.pi.appendEntry(PLAN_ENTRY, state);
 			return refresh();
