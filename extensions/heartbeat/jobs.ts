@@ -57,6 +57,7 @@ export function openJobs(host: Host) {
 	function watch(job: Job) {
 		const onChange = () => {
 			bus.publish("job.changed", { id: job.id, state: job.state, todo: job.todo });
+			if (job.state !== "running" || job.isReady) bus.publish("timeline.restored", { paths: [] });
 			void refresh();
 		};
 		job.on("change", onChange);

@@ -33,10 +33,11 @@ export function jobTools(host: Host, jobs: Jobs) {
 				host.signal.aborted ? undefined : clearance?.finish(output, failed);
 			job.start({ wrapped, cwd, shellPath, ready, timeoutSeconds, finish });
 			jobs.add(job);
-			return toolResult(
-				`Job ${job.id} started. You will be told when it ${ready ? "is ready or " : ""}ends.`,
-				`job ${job.id}`,
-			);
+			// Headless, Pi exits with the agent's last word, and there is nobody left to wake.
+			const next = host.ctx.hasUI
+				? `You will be told when it ${ready ? "is ready or " : ""}ends.`
+				: "It is ended when you finish, so wait for what you need of it with heartbeat_status and waitSeconds.";
+			return toolResult(`Job ${job.id} started. ${next}`, `job ${job.id}`);
 		},
 
 		async status({ id, pattern, waitSeconds = pattern ? 60 : 0 }: Static<Parameters["status"]>, signal?: AbortSignal) {

@@ -46,10 +46,21 @@ async function perform(spelling: string, action: Action, argument: string, ctx: 
 	await action.run(choice ?? argument, ctx);
 }
 
+/** Has reports count as the command's own, until the result is called or the agent starts. */
+function claimOutput({ bus, pi }: Host): () => void {
+	const release = bus.answer("command.running", () => true);
+	const stopWatching = pi.on("agent_start", release);
+	return () => {
+		release();
+		stopWatching();
+	};
+}
+
 export async function run(host: Host, name: string, command: Command, typed: string, ctx: ExtensionCommandContext) {
 	const { word, rest, action } = splitAction(command, typed.trim());
 	// "/plan review the parser" is a goal, not the action "review" with a stray argument.
 	const isFreeText = Boolean(command.bare.usage && rest && action && !usageOf(action));
+	const release = ctx.mode === "print" ? claimOutput(host) : undefined;
 	try {
 		if (["help", "--help", "-h"].includes(word) && !rest) await report(host, help(name, command));
 		else if (action && !isFreeText) await perform(`/${name} ${word}`, action, rest, ctx);
@@ -57,6 +68,8 @@ export async function run(host: Host, name: string, command: Command, typed: str
 		else await report(host, { ...help(name, command), title: `/${name} has no "${word}". Use:`, tone: "error" });
 	} catch (error) {
 		if (!host.signal.aborted) await report(host, { title: messageOf(error), tone: "error" });
+	} finally {
+		release?.();
 	}
 }
 

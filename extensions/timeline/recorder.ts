@@ -92,8 +92,7 @@ export class Recorder {
 		const isDeclined = latest.hash === undefined;
 		const all = isDeclined ? [latest.declined] : latest.skipped.map(({ path, reason }) => `${path} (${reason})`);
 		const news = all.filter((text) => !this.#told.has(text));
-		// In print mode a report would land in the answer.
-		if (news.length === 0 || this.host.ctx.mode === "print") return;
+		if (news.length === 0) return;
 		for (const text of news) this.#told.add(text);
 		const named = [...news.slice(0, 5), ...(news.length > 5 ? ["and more: see /timeline list"] : [])].join(", ");
 		await report(

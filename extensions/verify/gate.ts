@@ -37,12 +37,10 @@ export async function gate(verifier: Verifier, run: Run, event: AgentBeforeSettl
 export async function markEnd(verifier: Verifier, run: Run): Promise<void> {
 	const debt = await debtOf(verifier, run);
 	if (!debt || !(await verifier.project.settings.get())["verify.gate"]) return;
-	// In print mode, only an error stays out of the answer on standard output.
-	const tone = verifier.host.ctx.mode === "print" ? "error" : "warning";
 	await report(
 		verifier.host,
 		debt.state === "failed"
 			? { title: `Ended with failed checks: ${failedNames(verifier)}. /verify shows them.`, tone: "error" }
-			: { title: "Ended unverified: the checks have not passed on these changes. /verify runs them.", tone },
+			: { title: "Ended unverified: the checks have not passed on these changes. /verify runs them.", tone: "warning" },
 	);
 }

@@ -2,10 +2,10 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { CONTROLS, only } from "../harness/home.ts";
+import { CONTROLS, makeWorld, only } from "../harness/home.ts";
 import { call, requestText } from "../harness/model.ts";
 import { missing } from "../harness/programs.ts";
-import { results, startPi } from "../harness/rpc.ts";
+import { results, runPi, startPi } from "../harness/rpc.ts";
 import { makeRepo } from "../harness/scratch.ts";
 import { startTerminal } from "../harness/terminal.ts";
 
@@ -73,6 +73,15 @@ test("after Esc a job does not wake the agent, and its news waits for the next p
 	expect(pi.requests).toHaveLength(2);
 	await pi.run("Well?");
 	expect(told(pi)).toMatch(/exit 0 · .*\nbuilt\nWell\?$/);
+});
+
+test("headless, the agent is told to wait, and the notice stays out of its answer", async () => {
+	const world = await makeWorld({ packages: [only("heartbeat")], piSettings });
+	const wait = call("heartbeat_status", { id: 2, waitSeconds: 30 });
+	const second = start(`${gate("first")}; sleep 0.5`);
+	world.script(start("touch first"), second, wait, { text: "Built." });
+	expect((await runPi(world, "-p", "Build.")).stdout).toBe("Built.\n");
+	expect(told(world)).toContain("It is ended when you finish");
 });
 
 test("jobs are bounded in time, output and number", async () => {

@@ -23,6 +23,8 @@ declare module "../bus.ts" {
 	interface Questions {
 		/** Each capability answers under its folder's name: Pi warns past ten listeners on one channel. */
 		[name: `describe.${string}`]: () => Description;
+		/** In print mode: whether a command is running, and has not started the agent. */
+		"command.running": () => true;
 		/** More for `/tokens` to show: what folding saved. */
 		"tokens.savings": () => Block[];
 	}

@@ -9,10 +9,14 @@ import type { Report, Status } from "./views.ts";
 export const REPORT_ENTRY = "pylon.report";
 export const reportData = (view: Report): Report & { version: 1 } => ({ version: 1, ...view });
 
+/** Standard output is the answer, so a single line goes there only when a command says it. */
+const isOutput = async ({ bus }: Host, { tone, blocks }: Report) =>
+	tone !== "error" && (blocks?.length || (await bus.ask("command.running")));
+
 /** Shows the user a report, or with no blocks a single line. The model never sees it. */
 export async function report(host: Host, view: Report): Promise<void> {
 	const { mode, ui } = host.ctx;
-	if (mode === "print") writeSync(view.tone === "error" ? 2 : 1, `${plainText(view)}\n`);
+	if (mode === "print") writeSync((await isOutput(host, view)) ? 1 : 2, `${plainText(view)}\n`);
 	else if (mode === "json" || (await host.bus.ask("ui.draws"))) host.pi.appendEntry(REPORT_ENTRY, reportData(view));
 	else ui.notify(plainText(view), view.tone === "error" || view.tone === "warning" ? view.tone : "info");
 }
