@@ -19,11 +19,12 @@ export const resultItem = ({ name, command, passed, ran }: Result): ListItem => 
 export function showProgress(host: Host, checks: Check[], results: Result[]) {
 	let started = 0;
 	let timer: NodeJS.Timeout | undefined;
+	const elapsed = () => performance.now() - started;
 
 	function draw() {
 		const check = checks[results.length];
 		if (!check || host.signal.aborted) return;
-		const note = `${check.command} · ${Math.floor((performance.now() - started) / 1000)}s`;
+		const note = `${check.command} · ${Math.floor(elapsed() / 1000)}s`;
 		const items = [
 			...results.slice(-FINISHED_SHOWN).map(resultItem),
 			{ text: check.name, mark: "active" as const, note },
@@ -33,12 +34,11 @@ export function showProgress(host: Host, checks: Check[], results: Result[]) {
 	}
 
 	return {
-		/** Returns the time. */
-		startNext(): number {
+		elapsed,
+		startNext(): void {
 			started = performance.now();
 			timer ??= setInterval(draw, 1000);
 			draw();
-			return started;
 		},
 		async stop(): Promise<void> {
 			clearInterval(timer);

@@ -21,8 +21,8 @@ export class Project {
 		this.settings = openSettings(host, SETTINGS);
 	}
 
-	async checks(tree: string | undefined): Promise<CheckList> {
-		const { root, store } = this.tree;
+	async checks(tree: string | undefined, root = this.tree.root): Promise<CheckList> {
+		const { store } = this.tree;
 		const own = (await this.settings.get())["verify.checks"];
 		if (own) {
 			const checks = [...new Set(own)].map((command): Check => ({ name: command, command, cwd: root }));
@@ -43,10 +43,11 @@ export class Project {
 		return (await this.tree.store.changes(from, to)).map(({ path }) => path).filter((path) => !isProse(path));
 	}
 
-	/** Takes files that changed during two runs in a row. A tracked one is more likely open in the user's editor. */
-	async noteOutputs(paths: string[]): Promise<void> {
+	/** Of files that changed while checks ran, those that may be their output. A tracked one is the user's doing. */
+	async untracked(paths: string[]): Promise<string[]> {
+		if (paths.length === 0) return [];
 		const listed = await this.tree.list();
-		for (const path of paths) if (!listed.get(path)) this.outputs.add(path);
+		return paths.filter((path) => !listed.get(path));
 	}
 
 	async uncommittedCode(): Promise<string[]> {

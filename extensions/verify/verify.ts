@@ -5,7 +5,7 @@ import type { Check } from "./find/checks.ts";
 import type { CheckRecord } from "./ledger.ts";
 import { showProgress } from "./progress.ts";
 import type { CheckList } from "./project.ts";
-import { runCheck } from "./run-check.ts";
+import { openRunner } from "./runner.ts";
 import type { Verifier } from "./verifier.ts";
 
 export interface Request {
@@ -54,34 +54,26 @@ function named(list: CheckList, inScope: Check[], names: string[]): Check[] {
 	return [...new Map(checks.map((check) => [check.name, check])).values()];
 }
 
-/** Runs checks one after another, each by Guard's leave. */
-async function execute({ host, project, run }: Verifier, checks: Check[], signal: AbortSignal): Promise<Result[]> {
+/** Runs checks one after another, with live progress. */
+async function execute(verifier: Verifier, checks: Check[], signal: AbortSignal): Promise<Result[]> {
+	const { host, run } = verifier;
 	if (checks.length === 0) return [];
 	function refuse(message: string): never {
 		if (run) run.refused = true;
 		throw new Error(message);
 	}
-	const trust = await host.bus.ask("guard.trust", "run its checks", signal);
-	if (trust?.trusted === false) refuse(`The checks were not run. ${trust.reason}`);
-	const seconds = (await project.settings.get())["verify.timeoutSeconds"];
-	const mask = (await host.bus.ask("guard.masker")) ?? String;
+	const runner = await openRunner(verifier, { asker: "Verify" }, signal);
+	if (!runner.allowed) refuse(`The checks were not run. ${runner.reason}`);
 	const results: Result[] = [];
 	const progress = showProgress(host, checks, results);
 	try {
 		for (const check of checks) {
-			const { name, command, cwd } = check;
-			const leave = await host.bus.ask("guard.clear", { asker: "Verify", command, cwd, signal });
-			if (leave?.allowed === false) refuse(`${command} was not run. ${leave.reason}`);
-			const started = progress.startNext();
-			const options = { seconds, signal, mask, shellPath: host.pi.getSettings().shellPath };
-			const outcome = runCheck({ ...check, command: leave?.command ?? command }, options);
-			const { problem, log: output } = await outcome.catch(async (error) => {
-				// A check that was cut short may still have planted something.
-				if (!host.signal.aborted) await leave?.finish("", false);
-				throw error;
-			});
-			const ran = { ms: performance.now() - started, problem };
-			const log = [output, await leave?.finish(output, Boolean(problem))].filter(Boolean).join("\n");
+			const { name, command } = check;
+			const outcome = await runner.run(check, progress.startNext);
+			if (!outcome.allowed) refuse(`${command} was not run. ${outcome.reason}`);
+			const { problem } = outcome;
+			const ran = { ms: progress.elapsed(), problem };
+			const log = [outcome.log, outcome.note].filter(Boolean).join("\n");
 			const failure = problem && { failure: firstFailure(problem, log), log };
 			results.push({ name, command, passed: !problem, ran, ...failure });
 		}
@@ -97,20 +89,33 @@ async function execute({ host, project, run }: Verifier, checks: Check[], signal
 /**
  * Runs checks until the result is about one tree. When files change meanwhile, the checks run once more: an
  * untracked file that changes both times is their own output, and any other change leaves the result stale.
+ * `earlier` are the checks whose results on `start` are being reused, which a change outdates too.
  */
-async function executeOnOneTree(verifier: Verifier, checks: Check[], start: string | undefined, signal: AbortSignal) {
-	const { tree: workingTree, outputs } = verifier.project;
-	let before = start;
-	let earlier: Set<string> | undefined;
-	for (;;) {
-		const results = await execute(verifier, checks, signal);
-		const { hash: tree } = await workingTree.snapshot();
-		const changed = (before && tree && (await verifier.project.changedCode(before, tree))) || [];
-		if (earlier) await verifier.project.noteOutputs(changed.filter((path) => earlier?.has(path)));
-		const isSteady = changed.every((path) => outputs.has(path));
-		if (isSteady || earlier || results.some(({ passed }) => !passed)) return { results, tree, isSteady };
-		[before, earlier] = [tree, new Set(changed)];
+async function executeOnOneTree(
+	verifier: Verifier,
+	{ checks, earlier }: { checks: Check[]; earlier: Check[] },
+	start: string | undefined,
+	signal: AbortSignal,
+) {
+	const { project } = verifier;
+	async function attempt(wanted: Check[], before: string | undefined) {
+		const results = await execute(verifier, wanted, signal);
+		const { hash: tree } = await project.tree.snapshot();
+		const changed = (before && tree && (await project.changedCode(before, tree))) || [];
+		return { results, tree, changed: changed.filter((path) => !project.outputs.has(path)) };
 	}
+
+	const first = await attempt(checks, start);
+	if (first.changed.length === 0) return { ...first, isSteady: true };
+	// A failing check often leaves a report behind, which is no reason to run it twice. A fix to a tracked file is.
+	const hasFailed = first.results.some(({ passed }) => !passed);
+	if (hasFailed && (await project.untracked(first.changed)).length === first.changed.length) {
+		return { ...first, isSteady: false };
+	}
+	const second = await attempt([...earlier, ...checks], first.tree);
+	const once = new Set(first.changed);
+	for (const path of await project.untracked(second.changed)) if (once.has(path)) project.outputs.add(path);
+	return { ...second, isSteady: second.changed.every((path) => project.outputs.has(path)) };
 }
 
 async function verifyNow(verifier: Verifier, request: Request): Promise<Verdict> {
@@ -140,13 +145,15 @@ async function verifyNow(verifier: Verifier, request: Request): Promise<Verdict>
 
 	const onThisTree = (start && !request.again && ledger.resultsOn(start)?.checks) || [];
 	// A check that failed for want of a program or a service is asked for by name once that is put right.
-	const known = onThisTree.filter(
+	const reusable = onThisTree.filter(
 		(record) =>
 			list.each.some(sameCheck(record)) &&
 			(record.passed || !request.checks?.length || !wanted.some(sameCheck(record))),
 	);
-	const toRun = wanted.filter((check) => !known.some(sameCheck(check)));
-	const { results, tree, isSteady } = await executeOnOneTree(verifier, toRun, start, signal);
+	const toRun = wanted.filter((check) => !reusable.some(sameCheck(check)));
+	const earlier = list.each.filter((check) => reusable.some(sameCheck(check)));
+	const { results, tree, isSteady } = await executeOnOneTree(verifier, { checks: toRun, earlier }, start, signal);
+	const known = reusable.filter((record) => !results.some(sameCheck(record)));
 
 	const checks = [
 		...known,
@@ -162,10 +169,10 @@ async function verifyNow(verifier: Verifier, request: Request): Promise<Verdict>
 	verifier.blindState = state;
 	verifier.watch();
 	if (results.length > 0) verifier.lastResults = { tree, results };
-	const earlier = verifier.lastResults?.tree === tree ? verifier.lastResults?.results : [];
+	const logged = verifier.lastResults?.tree === tree ? verifier.lastResults?.results : [];
 	const reused = known
 		.filter((record) => !record.passed || wanted.some(sameCheck(record)))
-		.map((record) => ({ ...record, log: earlier?.find(sameCheck(record))?.log }));
+		.map((record) => ({ ...record, log: logged?.find(sameCheck(record))?.log }));
 	return {
 		state,
 		results: [...reused, ...results],

@@ -73,6 +73,24 @@ test("in a monorepo, a change selects its packages", () => {
 	);
 });
 
+test.each([
+	["package.json", (name, need) => scripts({ test: "x" }, { name, devDependencies: { [need]: "*" } })],
+	["Cargo.toml", (name, need) => `[package]\r\nname = "${name}"\r\n[dependencies]\r\n${need}.workspace = true\r\n`],
+	["Cargo.toml", (name, need) => `[package]\nname = "${name}"\n[dev-dependencies.${need}]\npath = "x"\n`],
+	["pyproject.toml", (name, need) => `[project]\nname = "${name}"\ndependencies = ["${need}>=1"]\n[tool.pytest]\n`],
+	["go.mod", (name, need) => `module x.test/${name}\n\nrequire x.test/${need} v0.0.0\n`],
+])("a change also selects the packages that depend on it, by their %s", (file, manifest) => {
+	const needs = { core: "core-js", api: "core", web: "api", cli: "core-js" };
+	const files = Object.entries(needs).map(([name, need]) => [`${name}/${file}`, manifest(name, need)]);
+	const checks = project(Object.fromEntries(files));
+	const packagesFor = (path) => [...new Set(names(checks.forPaths([path])).map((name) => name.split(":")[0]))];
+	expect([packagesFor("core/src/a"), packagesFor("web/a")]).toEqual([["core", "api", "web"], ["web"]]);
+});
+
+test("tox may not install", () => {
+	expect(project({ "tox.ini": "[tox]" }).whole[0].env).toMatchObject({ PIP_NO_INDEX: "1", UV_OFFLINE: "1" });
+});
+
 test("tells prose from text that programs read", () => {
 	const prose = ["README.md", "docs/a.rst", "LICENSE", "notes.txt", "test/README.md"];
 	const input = ["a.ts", "requirements-dev.txt", "requirements/base.txt", "CMakeLists.txt", "testdata/a.md", "a.mdx"];

@@ -95,6 +95,16 @@ test("with no checks nothing is gated, and the user can set a list", async () =>
 	expect(await pi.command("/verify reset")).toContain("declares no checks");
 });
 
+test("no result is carried over to files that were saved while the checks ran, and checks get Pi's prefix", async () => {
+	const cwd = makeRepo({ ...FILES, "test.sh": "grep -q start code.js || exit 0; echo $SAVED > code.js; exit $CODE" });
+	const piSettings = { shellCommandPrefix: "export SAVED=saved CODE=1" };
+	const pi = await startPi({ cwd, packages: [only("verify")], piSettings });
+	await pi.command("/verify lint");
+	expect(await pi.command("/verify")).toContain("2 checks passed");
+	expect(runs(pi)).toEqual(["lint", "test", "lint", "test"]);
+	expect(readFileSync(join(cwd, "code.js"), "utf8")).toBe("saved\n");
+});
+
 test("checks go through Guard", async () => {
 	const guard = extension(`export default (pi) => {
 		const answer = (name, responder) => pi.events.on("pylon.v1.guard." + name, (all) => all.push(responder));

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { posix } from "node:path";
+import { withDependents } from "./dependents.ts";
 import { ECOSYSTEMS, type Ecosystem } from "./ecosystems.ts";
 import { Folder } from "./folder.ts";
 import type { Declared } from "./scripts.ts";
@@ -44,8 +45,10 @@ const covers = (outer: Found, inner: Found) =>
 /** The checks that a project declares, found from the paths of its files. */
 export class ProjectChecks {
 	readonly #byFolder = new Map<string, Found[]>();
+	readonly #root: string;
 
 	constructor(root: string, paths: Iterable<string>) {
+		this.#root = root;
 		const folders = new Set(["."]);
 		for (const path of paths) {
 			if (MANIFEST.test(path.slice(path.lastIndexOf("/") + 1))) folders.add(posix.dirname(path));
@@ -65,10 +68,12 @@ export class ProjectChecks {
 		return this.#withoutRepeats([...this.#byFolder.values()].flat());
 	}
 
-	/** What checks the packages that these files belong to. A file that belongs to none may affect any. */
+	/** What checks the packages that these files belong to, and their dependents. A file in none may affect any. */
 	forPaths(paths: string[]): Check[] {
 		const chosen = new Set<Found>();
-		for (const start of new Set(paths.map((path) => posix.dirname(path)))) {
+		const packages = [...this.#byFolder.keys()].map((path) => new Folder(this.#root, path));
+		const changed = paths.map((path) => this.#packageOf(path));
+		for (const start of withDependents(packages, changed)) {
 			const names = new Set<string>();
 			// A package with no tests of its own is tested from above.
 			for (let path = start; ; path = posix.dirname(path)) {
@@ -84,14 +89,19 @@ export class ProjectChecks {
 		return chosen.size > 0 ? this.#withoutRepeats([...chosen]) : this.whole;
 	}
 
+	#packageOf(path: string): string {
+		const folder = posix.dirname(path);
+		return this.#byFolder.has(folder) ? folder : this.#packageOf(folder);
+	}
+
 	#withoutRepeats(all: Found[]): Check[] {
 		const wide = all.filter(({ coversPackages }) => coversPackages);
 		return all.filter((inner) => !wide.some((outer) => covers(outer, inner))).map((found) => this.#toCheck(found));
 	}
 
-	#toCheck({ name, command, folder, ecosystem }: Found): Check {
+	#toCheck({ name, command, env, folder, ecosystem }: Found): Check {
 		const namesakes = this.#byFolder.get(folder.path)?.filter((other) => other.name === name) ?? [];
 		const parts = [folder.path !== "." && folder.path, namesakes.length > 1 && ecosystem.name, name];
-		return { name: parts.filter(Boolean).join(":"), command, cwd: folder.absolute, env: ecosystem.env };
+		return { name: parts.filter(Boolean).join(":"), command, cwd: folder.absolute, env: { ...ecosystem.env, ...env } };
 	}
 }

@@ -33,12 +33,15 @@ function pythonChecks(folder: Folder): Declared[] {
 		(/\bpytest\b/.test(needs) && folder.has("tests", "test"));
 	const tox = configures("tox") || configures("testenv") || folder.has("tox.toml");
 	const mypyHasFiles = /^(files|packages|modules)\s*=/m.test(`${config}\n${folder.text("mypy.ini", ".mypy.ini")}`);
-	return when({
+	const checks = when({
 		lint: (configures("ruff") || folder.has("ruff.toml", ".ruff.toml")) && `${run("ruff")} check --no-fix`,
 		typecheck: (configures("mypy") || folder.has("mypy.ini", ".mypy.ini")) && run("mypy") + (mypyHasFiles ? "" : " ."),
 		// tox and nox mostly run pytest again, once for each Python.
 		test: (pytest && run("pytest")) || (tox && run("tox")) || (folder.has("noxfile.py") && `${run("nox")} -R`),
 	});
+	// They have no offline switch, and would fill an environment that is missing.
+	const env = { PIP_NO_INDEX: "1", UV_OFFLINE: "1" };
+	return pytest ? checks : checks.map((check) => ({ ...check, env }));
 }
 
 function mavenChecks(folder: Folder): Declared[] {
@@ -100,7 +103,7 @@ export const ECOSYSTEMS: Ecosystem[] = [
 		name: "node",
 		manifest: /^package\.json$/,
 		kind: "scripts",
-		env: { COREPACK_ENABLE_NETWORK: "0", npm_config_yes: "false" },
+		env: { COREPACK_ENABLE_NETWORK: "0", npm_config_yes: "false", pnpm_config_verify_deps_before_run: "false" },
 		checks: (folder) => scriptChecks(folder.table("package.json", "scripts"), `${packageManager(folder)} run`),
 	},
 	{
@@ -120,11 +123,17 @@ export const ECOSYSTEMS: Ecosystem[] = [
 		"python",
 		/^(pyproject\.toml|setup\.(py|cfg)|(tox|pytest|\.?mypy)\.ini|(tox|\.?ruff)\.toml|noxfile\.py|requirements(-dev)?\.txt)$/,
 		pythonChecks,
+		{ UV_PYTHON_DOWNLOADS: "never" },
 	),
-	standard("cargo", /^Cargo\.toml$/, (folder) => {
-		const isWorkspace = /^\[workspace\]/m.test(folder.text("Cargo.toml"));
-		return when({ test: `cargo test --offline${isWorkspace ? " --workspace" : ""}` }, isWorkspace);
-	}),
+	standard(
+		"cargo",
+		/^Cargo\.toml$/,
+		(folder) => {
+			const isWorkspace = /^\[workspace\]/m.test(folder.text("Cargo.toml"));
+			return when({ test: `cargo test --offline${isWorkspace ? " --workspace" : ""}` }, isWorkspace);
+		},
+		{ RUSTUP_AUTO_INSTALL: "0" },
+	),
 	standard("go", /^go\.mod$/, () => when({ lint: "go vet ./...", test: "go test ./..." }), { GOPROXY: "off" }),
 	standard("maven", /^pom\.xml$/, mavenChecks),
 	standard("gradle", /^(build|settings)\.gradle(\.kts)?$/, (folder) =>

@@ -33,9 +33,13 @@ export class Folder {
 		return present.map((file) => new TextDecoder().decode(readFileSync(file))).join("\n");
 	}
 
-	/** The object under `key` in a JSON file. The parser gets past mistakes, which the check itself then reports. */
+	/** The value under `key` in a JSON file. The parser gets past mistakes, which the check itself then reports. */
+	field(name: string, key: string): unknown {
+		return parse(this.text(name))?.[key];
+	}
+
 	table(name: string, key: string): Record<string, unknown> {
-		const table: unknown = parse(this.text(name))?.[key];
+		const table = this.field(name, key);
 		return table && typeof table === "object" ? { ...table } : {};
 	}
 

@@ -21,6 +21,7 @@ const RUNS_WORKSPACES =
 export interface Declared {
 	name: string;
 	command: string;
+	env?: Record<string, string>;
 	/** It also runs the same ecosystem's checks of that name in the folders below. */
 	coversPackages?: boolean;
 }
