@@ -1,6 +1,6 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Action, Command } from "../shared/commands.ts";
-import { count } from "../shared/text.ts";
+import { count, shorten } from "../shared/text.ts";
 import { ask, confirm } from "../shared/ui/ask.ts";
 import { report } from "../shared/ui/show.ts";
 import type { Block } from "../shared/ui/views.ts";
@@ -52,7 +52,9 @@ export function timelineCommand(recorder: Recorder, traveller: Traveller, settle
 		};
 		const skipped =
 			snapshot.hash === undefined ? [] : snapshot.skipped.map(({ path, reason }) => `${path} (${reason})`);
-		const note: Block[] = skipped[0] ? [{ kind: "text", tone: "muted", text: `Skipped: ${skipped.join(", ")}` }] : [];
+		const note: Block[] = skipped[0]
+			? [{ kind: "text", tone: "muted", text: shorten(`Skipped: ${skipped.join(", ")}`, 2000) }]
+			: [];
 		await report(host, { title: "Timeline", subtitle: count(rows.length, "checkpoint"), blocks: [table, ...note] });
 	}
 
@@ -100,6 +102,7 @@ export function timelineCommand(recorder: Recorder, traveller: Traveller, settle
 			const place = all.slice(0, all.indexOf(result)).findLast(({ kind }) => kind === "prompt")?.place;
 			return traveller.go({ title: `Undo ${quoted(result.label)}?`, restore, place, ways: ["files", "both"] }, ctx);
 		}
+		if (all.length === 0) return list();
 		await report(host, { title: "There is nothing to undo." });
 	}
 
@@ -128,7 +131,13 @@ export function timelineCommand(recorder: Recorder, traveller: Traveller, settle
 		if (!allowed) return;
 		host.pi.appendEntry(CLEARED_ENTRY, { version: 1 });
 		tree.keeper.release();
-		await report(host, { title: "Checkpoints cleared. Their space is freed at the next daily tidying." });
+		// The first capture keeps the files as they are now, and the second has the store notice what is gone.
+		const isFreed = !(await tree.snapshot()).hash || (await tree.keeper.tidyNow());
+		await tree.snapshot();
+		const rest = isFreed
+			? ""
+			: " The store is in use elsewhere, so the last hour's space is freed at the next tidying.";
+		await report(host, { title: `Checkpoints cleared.${rest}` });
 	}
 
 	const numbered = (about: string, run: (row: Row, ctx: ExtensionCommandContext) => unknown): Action => ({

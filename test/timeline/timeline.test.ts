@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, globSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { extension, makeWorld, only } from "../harness/home.ts";
@@ -73,7 +73,11 @@ test("undo takes back prompts one by one, leaves the user's changes, and redo is
 	await pi.run("Go on");
 	expect(requestText(pi.requests.at(-1))).toContain("The user changed files with /timeline (undoing “Second change”)");
 
+	const { tree } = (await pi.entries()).find(({ data }) => data?.kind === "result").data;
+	const [store] = globSync(join(pi.agentDir, "pylon/trees/v1/*-*"));
+	expect(git(store, "cat-file", "-t", tree)).toBe("tree\n");
 	await choose(pi, "/timeline clear", "Delete");
+	expect(() => git(store, "cat-file", "-t", tree)).toThrow();
 	expect(await pi.command("/timeline list")).toContain("no checkpoints yet");
 });
 

@@ -3,7 +3,7 @@ import { join, relative, sep } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { GitError } from "../git.ts";
 import { isSecretFile } from "../secret-files.ts";
-import { openDisk, reasonToSkip } from "./disk.ts";
+import { isShutOff, openDisk, reasonToSkip } from "./disk.ts";
 import { checkCount, Enormous, isListedApart, listFolder } from "./listing.ts";
 import { MODES_FILE, type Modes, modesText, parseModes, SKIPPED_MODE, usualMode } from "./modes.ts";
 import { decodeRecords, encodeRecords } from "./names.ts";
@@ -17,6 +17,8 @@ const PACK_FROM = 200;
 /** Git compares times in whole seconds, so it can miss a second change that comes this soon. */
 const SETTLING_MS = 2000;
 const STORED = "stored";
+/** The stamp of a file whose folder may not be entered. */
+const UNSEEN = blobId(Buffer.from("unseen"));
 
 /** What the index holds, so that it need not be listed for each capture. */
 interface Known {
@@ -155,11 +157,17 @@ export class Capturer {
 			if (mode === undefined) known.modes.unusual.delete(path);
 			else known.modes.unusual.set(path, mode);
 		}
-		function forget(path: string) {
-			if (known.paths.delete(path)) work.edits.push(removal(path));
+		function skip(path: string, reason: Skipped["reason"], stamp: string) {
+			work.skipped.push({ path, reason });
+			if (known.paths.get(path) !== stamp) work.edits.push(`${SKIPPED_MODE} ${stamp}\t${path}`);
+			known.paths.set(path, stamp);
+		}
+		const forget = (path: string) => {
+			if (isShutOff(this.#root, path)) skip(path, "unreadable", UNSEEN);
+			else if (known.paths.delete(path)) work.edits.push(removal(path));
 			known.settling.delete(path);
 			setMode(path);
-		}
+		};
 
 		// A nested repository's paths join the map while it is being walked.
 		let seen = 0;
@@ -183,13 +191,11 @@ export class Capturer {
 			}
 			const reason = reasonToSkip(this.#root, path, stats, tracked);
 			setMode(path, reason ? undefined : stats);
-			known.paths.set(path, reason ? stampOf(stats) : STORED);
 			if (!reason && now - stats.ctimeMs < SETTLING_MS) known.settling.set(path, stats.ctimeMs);
 			else known.settling.delete(path);
-			if (reason) {
-				work.skipped.push({ path, reason });
-				if (held !== stampOf(stats)) work.edits.push(`${SKIPPED_MODE} ${stampOf(stats)}\t${path}`);
-			} else if (!unchanged || settlingSince !== stats.ctimeMs) {
+			if (reason) skip(path, reason, stampOf(stats));
+			else if (!unchanged || settlingSince !== stats.ctimeMs) {
+				known.paths.set(path, STORED);
 				// Without its entry, Git reads the file again even though it sees no change.
 				if (unchanged) work.edits.push(removal(path));
 				work.files.push(path);

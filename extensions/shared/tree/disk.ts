@@ -26,6 +26,16 @@ export function openDisk(root: string): (path: string) => Stats | undefined {
 	return (path) => (parentsOf(path).every(isFolder) ? lstat(path) : undefined);
 }
 
+/** Whether a folder above a path may not be entered, so that nobody can tell what is there. */
+export function isShutOff(root: string, path: string): boolean {
+	try {
+		lstatSync(onDisk(root, path), { throwIfNoEntry: false });
+		return false;
+	} catch (error) {
+		return codeOf(error) === "EACCES";
+	}
+}
+
 /** What is at a path now, as a tree would hold it. Whatever a tree cannot hold, such as a folder, is `skipped`. */
 export function entryOnDisk(root: string, path: string, stats: Stats | undefined): Entry | undefined {
 	if (!stats) return undefined;

@@ -3,19 +3,24 @@ import { join } from "node:path";
 import { type Host, load } from "../capability.ts";
 import { messageOf } from "../text.ts";
 import { type Store, storesFolder } from "./store.ts";
+import type { Limits } from "./tidy.ts";
 
 export const DAY_MS = 24 * 60 * 60 * 1000;
 const BYTES_BETWEEN_TIDIES = 500 * 1024 * 1024;
 
+const tidier = () => load(() => import("./tidy.ts"));
+
 /** Notes which trees this Pi session needs, and has the stores tidied now and then. */
 export class Keeper {
 	readonly #host: Host;
+	readonly #store: Store;
 	readonly #file: string;
 	#newest: string | undefined;
 	#tidiedAtBytes = 0;
 
 	constructor(host: Host, store: Store) {
 		this.#host = host;
+		this.#store = store;
 		this.#file = join(store.folder, "sessions", encodeURIComponent(host.ctx.sessionManager.getSessionId()));
 	}
 
@@ -49,14 +54,19 @@ export class Keeper {
 		});
 	}
 
+	/** Removes at once what no session keeps. Says whether that included the last hour's. */
+	async tidyNow(): Promise<boolean> {
+		return (await tidier()).tidyNow(this.#store, await this.#limits());
+	}
+
 	async #tidy(): Promise<void> {
-		const [{ openSettings }, { STORE_SETTINGS }, { tidyStores }] = await Promise.all([
-			load(() => import("../settings/settings.ts")),
-			load(() => import("./settings.ts")),
-			load(() => import("./tidy.ts")),
-		]);
+		await (await tidier()).tidyStores(await this.#limits(), this.#host.signal);
+	}
+
+	async #limits(): Promise<Limits> {
+		const { openSettings } = await load(() => import("../settings/settings.ts"));
+		const { STORE_SETTINGS } = await load(() => import("./settings.ts"));
 		const values = await openSettings(this.#host, STORE_SETTINGS).get();
-		const limits = { days: values["timeline.keepDays"], bytes: values["timeline.maxMegabytes"] * 1e6 };
-		await tidyStores(limits, this.#host.signal);
+		return { days: values["timeline.keepDays"], bytes: values["timeline.maxMegabytes"] * 1e6 };
 	}
 }

@@ -23,7 +23,3 @@ export async function openTree(host: Host): Promise<WorkingTree> {
 /** The hash of the files as they are now, or nothing in a folder that is declined, such as the home folder. */
 export const currentTree = async (host: Host): Promise<string | undefined> =>
 	(await (await openTree(host)).snapshot()).hash;
-
-/** The unified diff between two such hashes. It is not masked, and not capped. */
-export const diffTrees = async (host: Host, from: string, to: string): Promise<string> =>
-	(await openTree(host)).store.diff(from, to);

@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, type Stats, writeFileSync } from "node:fs";
 import { posix } from "node:path";
-import { entryOnDisk, openDisk } from "./disk.ts";
+import { entryOnDisk, isShutOff, openDisk } from "./disk.ts";
 import { sameEntry } from "./modes.ts";
 import { decodeRecords, encodeRecords, onDisk, parentsOf } from "./names.ts";
 import { pacer } from "./pacer.ts";
@@ -61,7 +61,7 @@ export async function planWrites(root: string, changes: Change[], unseen = new S
 		!stats ||
 		(stats.isDirectory() ? pathsIn(root, path).every((inner) => goesAway(inner)) : deleted.has(keyOf(path, stats)));
 	const isBlocked = (path: string) =>
-		parentsOf(path).some((parent) => !look(parent)?.isDirectory() && !goesAway(parent));
+		isShutOff(root, path) || parentsOf(path).some((parent) => !look(parent)?.isDirectory() && !goesAway(parent));
 
 	// Deletions come first: they make room.
 	for (const change of [...changes.filter(({ after }) => !after), ...changes.filter(({ after }) => after)]) {

@@ -57,7 +57,7 @@ async function diskUsage(store: Store, trees: string[]): Promise<number> {
 	return Number(await store.text(["rev-list", "--objects", "--disk-usage", "--stdin"], { input: trees.join("\n") }));
 }
 
-async function tidyStore(store: Store, limits: Limits, now: number): Promise<void> {
+async function tidyStore(store: Store, limits: Limits, now: number, graceMs = GRACE_MS): Promise<void> {
 	const isIdle = ["", "sessions", "indexes"].every((name) => ageOf(join(store.folder, name), now) > GRACE_MS);
 	let trees = await neededTrees(store, limits, now);
 	if (trees.length === 0) {
@@ -75,7 +75,15 @@ async function tidyStore(store: Store, limits: Limits, now: number): Promise<voi
 	if (all === before && (await store.text(["count-objects"])).startsWith("0 ")) return;
 	await store.run(["update-ref", "refs/kept", all]);
 	const config = { "pack.threads": "1", "pack.windowMemory": "64m", "gc.writeCommitGraph": "false" };
-	await store.run(["gc", "--quiet", `--prune=${new Date(now - GRACE_MS).toISOString()}`], { config });
+	await store.run(["gc", "--quiet", `--prune=${new Date(now - graceMs).toISOString()}`], { config });
+}
+
+/** Tidies one store. If the caller's is the only capturer at work on it, even what is new can go: it says whether. */
+export async function tidyNow(store: Store, limits: Limits): Promise<boolean> {
+	const now = Date.now();
+	const isAlone = inside(join(store.folder, "indexes")).filter(isInUse).length <= 1;
+	await tidyStore(store, limits, now, isAlone ? 0 : GRACE_MS);
+	return isAlone;
 }
 
 /** Removes, from every project's store, what is past the limits or belongs to a deleted Pi session. */

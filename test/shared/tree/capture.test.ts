@@ -1,7 +1,18 @@
-import { chmodSync, mkdirSync, readFileSync, rmSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import {
+	chmodSync,
+	mkdirSync,
+	mkdtempSync,
+	readFileSync,
+	rmSync,
+	symlinkSync,
+	truncateSync,
+	writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Capturer } from "../../../extensions/shared/tree/capture.ts";
+import { planWrites } from "../../../extensions/shared/tree/plan-writes.ts";
 import { blobId, Store } from "../../../extensions/shared/tree/store.ts";
 import { git, makeRepo, scratch, writeFiles } from "../../harness/scratch.ts";
 
@@ -108,4 +119,29 @@ test("a skipped file is named and changes the hash, but is not stored", async ()
 
 	truncateSync(join(root, "data/big.bin"), 3);
 	expect((await store.entries(await hash())).get("data/big.bin").kind).toBe("file");
+});
+
+test("the files of a folder that may no longer be entered are skipped, not taken as deleted", async () => {
+	// Root may enter anything, and others may not enter its home.
+	const isRoot = process.geteuid() === 0;
+	if (isRoot) process.seteuid(65534);
+	const home = mkdtempSync(join(tmpdir(), "pylon-shut-"));
+	vi.stubEnv("HOME", home);
+	const root = writeFiles(join(home, "project"), { a: "0", "db/rows": "0" });
+	onTestFinished(() => {
+		chmodSync(join(root, "db"), 0o700);
+		rmSync(home, { recursive: true });
+		if (isRoot) process.seteuid(0);
+		vi.unstubAllEnvs();
+	});
+	const { store, capturer, hash } = track(root, new Store(join(home, "store")));
+	const before = await hash();
+	chmodSync(join(root, "db"), 0);
+	writeFiles(root, { a: "1" });
+	const shut = await capturer.capture();
+	expect(shut.skipped).toEqual([{ path: "db/rows", reason: "unreadable" }]);
+	expect((await planWrites(root, await store.changes(shut.hash, before))).ready).toMatchObject([{ path: "a" }]);
+	chmodSync(join(root, "db"), 0o700);
+	writeFiles(root, { a: "0" });
+	expect(await hash()).toBe(before);
 });
