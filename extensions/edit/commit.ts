@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import * as fs from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { withFileMutationQueue } from "@earendil-works/pi-coding-agent";
+import { storePath } from "../shared/paths.ts";
 import { messageOf } from "../shared/text.ts";
 
 export type Step =
@@ -11,6 +12,9 @@ export type Step =
 	| { kind: "create"; path: string; bytes: Buffer }
 	| { kind: "move"; path: string; to: string }
 	| { kind: "remove"; path: string };
+
+/** Holds a file's old bytes while it is being overwritten. Only a crash, or a failure to put them back, leaves them. */
+export const rescueFolder = (): string => storePath("rescued");
 
 const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code;
 
@@ -48,10 +52,26 @@ class Transaction {
 		if (step.kind === "remove") return this.#remove(path);
 		if (step.kind === "move") return this.#move(path, step.to);
 		if (step.kind === "create") return this.#create(path, step.bytes);
-		const isAsBefore = async () => step.before.equals(await fs.readFile(path));
+		return this.#write(path, step.before, step.after);
+	}
+
+	async #write(path: string, before: Buffer, after: Buffer): Promise<void> {
+		const copy = join(rescueFolder(), `${randomUUID().slice(0, 8)}-${basename(path).slice(-60)}`);
+		const discard = () => fs.rm(copy, { force: true });
+		this.#setAside.push(copy);
+		this.#undo.push({ path: copy, action: discard });
+		await fs.mkdir(rescueFolder(), { recursive: true, mode: 0o700 });
+		await fs.writeFile(copy, before, { mode: 0o600 });
+
+		const isAsBefore = async () => before.equals(await fs.readFile(path));
 		if (!(await isAsBefore())) throw new Error("something else changed it meanwhile");
-		this.#undo.push({ path, action: async () => (await isAsBefore()) || overwrite(path, step.before) });
-		await overwrite(path, step.after);
+		async function putBack() {
+			if (!(await isAsBefore())) await overwrite(path, before);
+			await discard();
+		}
+		// In place of discarding the copy: should the way back fail, it is the only one.
+		this.#undo.splice(-1, 1, { path: `${path} (kept as ${copy})`, action: putBack });
+		await overwrite(path, after);
 	}
 
 	/** Fails, rather than overwrites, when something is there. */

@@ -86,19 +86,3 @@ export function parseNumbered(text: string): Map<number, string> {
 	}
 	return lines;
 }
-
-/** Known lines as they stand after `splices`: replaced ones gone, new ones in, the rest renumbered. In order. */
-export function followSplices(known: ReadonlyMap<number, string>, splices: Splice[]): Map<number, string> {
-	const next: [number, string][] = [];
-	const pending = [...known].sort(([one], [other]) => other - one);
-	let shift = 0;
-	for (const { start, removed, lines } of [...splices, { start: Infinity, removed: 0, lines: [] }]) {
-		for (let line = pending.at(-1); line && line[0] < start + removed; line = pending.at(-1)) {
-			if (line[0] < start) next.push([line[0] + shift, line[1]]);
-			pending.pop();
-		}
-		for (const [index, text] of lines.entries()) next.push([start + shift + index, text]);
-		shift += lines.length - removed;
-	}
-	return new Map(next);
-}

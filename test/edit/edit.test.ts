@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { applyPatch } from "diff";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { followSplices, parseNumbered, revisionTag } from "../../extensions/shared/numbered.ts";
+import { parseNumbered, revisionTag } from "../../extensions/shared/numbered.ts";
 import { changedFile, latin1, workbench } from "./workbench.ts";
 
 const numbers = (count, from = 1) => Array.from({ length: count }, (_, index) => `line ${from + index}\n`).join("");
@@ -141,8 +141,11 @@ describe("bytes outside the change", () => {
 				const { details, tag } = await bench.edit("a", read.tag, ...edits);
 				expect(bench.bytes("a")).toBe(after);
 				expect(tag).toBe(revisionTag(latin1(after)));
-				const followed = followSplices(parseNumbered(read.text), details.revisions[0].splices);
-				expect([...followed]).toEqual([...parseNumbered((await bench.read("a")).text)]);
+				const followed = details.revisions[0].splices.reduceRight(
+					(known, { start, removed, lines }) => known.toSpliced(start - 1, removed, ...lines),
+					[...parseNumbered(read.text).values()],
+				);
+				expect(followed).toEqual([...parseNumbered((await bench.read("a")).text).values()]);
 				const plain = (bytes) =>
 					latin1(bytes)
 						.toString()
