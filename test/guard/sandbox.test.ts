@@ -161,6 +161,17 @@ describe.skipIf(process.platform !== "linux" || missing("bwrap", "ssh-keygen", "
 		expect((await pi.call("write", { path: "tools/hooks/pre-commit", content: "" })).text).toContain("Guard stopped");
 	});
 
+	test("caches and logins are followed to where the environment has moved them", async () => {
+		const moved = writeFiles(scratch("moved"), { "cargo/credentials.toml": "token", "cargo/registry/index": "" });
+		const env = { CARGO_HOME: join(moved, "cargo"), npm_config_cache: join(moved, "npm") };
+		const pi = await startPi({ packages, env });
+		await quietly(pi, "npm cache verify && touch $CARGO_HOME/registry/new");
+		expect(existsSync(join(moved, "npm/_logs"))).toBe(true);
+		const reading = `process.stdout.write(fs["read" + "FileSync"](process.env.CARGO_HOME + "/credentials.toml"))`;
+		expect((await bash(pi, `node -e '${reading}'`)).text).not.toContain("token");
+		expect((await bash(pi, "touch $CARGO_HOME/config.toml")).text).toContain("outside the project");
+	});
+
 	test("plan mode's shell reads and changes nothing", async () => {
 		const pi = await startPi({ packages: [...packages, planExtension()] });
 		expect(await quietly(pi, "git log --format=%s && cat <<END\nhere\nEND")).toBe("Start\nhere\n");

@@ -122,7 +122,7 @@ export function pathFindings(access: Access, cwd: string, place: Place, program?
 
 	if (deletes) found.push(...deletionFindings(access, real, place));
 	const isIn = (folders: string[]) => folders.some((folder) => isWithin(real, folder));
-	if (!isIn([place.root, ...place.writable]) && (deletes || !isIn(storePaths(CACHES, place.home)))) {
+	if (!isIn([place.root, ...place.writable]) && (deletes || !isIn(storePaths(CACHES, place)))) {
 		const escapes = isWithin(typed, place.root);
 		if (escapes) found.push(about("symlink", "symlink-escape", "through a symlink that leaves the project"));
 		else found.push(about("outsideWrite", "outside-write", "outside the project"));

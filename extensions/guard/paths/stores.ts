@@ -1,5 +1,5 @@
 // Where programs keep logins and caches, relative to the home folder.
-import { join, relative, sep } from "node:path";
+import { delimiter, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { isWithin } from "../../shared/paths.ts";
 import { names } from "../commands/call.ts";
 import type { Place } from "./place.ts";
@@ -76,12 +76,14 @@ export const PI_SECRETS = [
 /** Folders that tools fill again by themselves. */
 export const CACHES = [
 	store(".cache, Library/Caches"),
+	store(".cache/pip", "pip"),
+	store(".cache/uv", "uv uvx"),
 	store(".npm, .node-gyp", NODE_MANAGERS),
 	store(".local/share/pnpm/store, .local/state/pnpm, Library/pnpm/store, .pnpm-store", "pnpm pnpx"),
 	store(".yarn/berry", "yarn"),
 	store(".bun/install/cache", "bun bunx"),
 	store(".cargo/registry, .cargo/git", "cargo"),
-	store("go/pkg", "go"),
+	store("go/pkg, go/pkg/mod, .cache/go-build", "go"),
 	store(".m2/repository, .m2/wrapper", "mvn mvnw"),
 	store(
 		".gradle/caches, .gradle/daemon, .gradle/wrapper, .gradle/native, .gradle/jdks, .gradle/workers, .gradle/.tmp",
@@ -104,8 +106,36 @@ const SYSTEM_SECRETS =
 	/^\/(etc\/(g?shadow|ssl\/private|ssh\/ssh_host_\w+_key$)|proc\/[^/]+\/environ|(var\/)?run\/secrets)/;
 const ANY_HOME = /^(\/root|\/home\/[^/]+|\/Users\/[^/]+)(?=\/|$)/;
 
-export const storePaths = (stores: Store[], home: string): string[] =>
-	stores.flatMap(({ paths }) => paths.map((path) => join(home, path)));
+/** The variables that move a folder elsewhere, as container images often do. */
+const MOVERS = Object.entries({
+	".cache": "XDG_CACHE_HOME",
+	".config": "XDG_CONFIG_HOME",
+	".local/share": "XDG_DATA_HOME",
+	".cache/pip": "PIP_CACHE_DIR",
+	".cache/uv": "UV_CACHE_DIR",
+	".cache/go-build": "GOCACHE",
+	go: "GOPATH",
+	"go/pkg/mod": "GOMODCACHE",
+	".npm": "NPM_CONFIG_CACHE",
+	".cargo": "CARGO_HOME",
+	".gradle": "GRADLE_USER_HOME",
+	".nuget/packages": "NUGET_PACKAGES",
+	".pub-cache": "PUB_CACHE",
+	".ccache": "CCACHE_DIR",
+});
+
+/** Where a path of a store is by default, then where the environment has moved it. The last one is in use. */
+export function locationsOf(path: string, { home, env }: Place): string[] {
+	const moved = MOVERS.flatMap(([folder, variable]) => {
+		if (!`${path}/`.startsWith(`${folder}/`)) return [];
+		const [to = ""] = (env[variable] ?? env[variable.toLowerCase()] ?? "").split(delimiter);
+		return isAbsolute(to) ? resolve(to, `.${path.slice(folder.length)}`) : [];
+	});
+	return [join(home, path), ...moved.filter((location) => !isWithin(home, location))];
+}
+
+export const storePaths = (stores: Store[], place: Place): string[] =>
+	stores.flatMap(({ paths }) => paths.flatMap((path) => locationsOf(path, place)));
 
 const RELATIVE = STORES.flatMap((owner) => owner.paths.map((path) => ({ owner, path: join(path) })));
 

@@ -6,7 +6,7 @@ import { readGitCall, runsProgram } from "../commands/git.ts";
 import { INTERPRETERS } from "../commands/one-liners.ts";
 import { STEERS } from "../commands/read-only.ts";
 import { entryAt, findUp, isDisposable, type Place, realPath, smallText } from "../paths/place.ts";
-import { STORES, type Store } from "../paths/stores.ts";
+import { STORES, type Store, storePaths } from "../paths/stores.ts";
 import type { GitConfig } from "./repository.ts";
 
 const GIT_REMOTE = names("fetch pull push clone ls-remote remote submodule lfs archive subtree");
@@ -80,9 +80,7 @@ export function loginsFor(calls: Call[], place: Place, config: GitConfig): Store
 	if (local.some(({ env }) => env.some((pair) => STEERS.test(pair)))) return [];
 	const logins = local.map((call) => loginsOf(call, place, config));
 	const shared = logins.every((own, index) => own.length > 0 || isBystander(local[index] as Call));
-	return shared
-		? [...new Set(logins.flat())].filter(({ paths }) => paths.some((path) => entryAt(join(place.home, path))))
-		: [];
+	return shared ? [...new Set(logins.flat())].filter((store) => storePaths([store], place).some(entryAt)) : [];
 }
 
 /** Whether Git may need to change its configuration, or check out files that hold code. */

@@ -5,7 +5,7 @@ import { getPackageDir } from "@earendil-works/pi-coding-agent";
 import { isWithin } from "../../shared/paths.ts";
 import type { Call } from "../commands/call.ts";
 import { entryAt, type Place, realPath } from "../paths/place.ts";
-import { CACHES, HARMLESS_IN_SSH, PI_SECRETS, STORES, type Store, storePaths } from "../paths/stores.ts";
+import { CACHES, HARMLESS_IN_SSH, locationsOf, PI_SECRETS, STORES, type Store, storePaths } from "../paths/stores.ts";
 import type { Mount } from "./backends.ts";
 
 export interface Grants {
@@ -25,12 +25,12 @@ const RUN_AT_LOGIN =
 	".bashrc .bash_profile .profile .zshrc .zprofile .zshenv .gitconfig .config/git .config/fish .local/bin";
 
 /** A cache that is not there yet could not be made from inside. */
-function createCaches(calls: Call[], home: string): void {
+function createCaches(calls: Call[], place: Place): void {
 	const wanted = CACHES.filter(({ owners }) => calls.some(({ program }) => owners.has(program)));
 	const paths = [".cache", ...wanted.flatMap(({ paths }) => paths)];
 	for (const path of paths.filter((one) => process.platform === "darwin" || !one.startsWith("Library"))) {
 		try {
-			mkdirSync(join(home, path), { recursive: true });
+			for (const folder of locationsOf(path, place).slice(-1)) mkdirSync(folder, { recursive: true });
 		} catch (error) {
 			// With a home that cannot be written, the tool fares inside as it would outside.
 			if (!/^(EACCES|EROFS|EPERM|EEXIST|ENOTDIR)$/.test((error as NodeJS.ErrnoException).code ?? "")) throw error;
@@ -49,9 +49,9 @@ export function mountsFor(place: Place, { calls, logins, revealed, locked, readO
 		}
 	};
 	const ssh = join(home, ".ssh");
-	const granted = storePaths(logins, home);
+	const granted = storePaths(logins, place);
 	if (!readOnly) {
-		createCaches(calls, home);
+		createCaches(calls, place);
 		mount("write", temps);
 		// Pi loads compiled extensions from the two caches.
 		const compiled = temps.flatMap((temp) => [join(temp, "jiti"), join(temp, "node-compile-cache")]);
@@ -61,20 +61,12 @@ export function mountsFor(place: Place, { calls, logins, revealed, locked, readO
 			...compiled,
 			...RUN_AT_LOGIN.split(" ").map((name) => join(home, name)),
 		]);
-		const runtime = env.XDG_RUNTIME_DIR;
-		mount("write", [
-			root,
-			...place.gitDirs,
-			...place.writable,
-			...storePaths(CACHES, home),
-			env.XDG_CACHE_HOME,
-			runtime,
-		]);
+		mount("write", [root, ...place.gitDirs, ...place.writable, ...storePaths(CACHES, place), env.XDG_RUNTIME_DIR]);
 		// Whoever works on Pi or Pylon themselves must be able to change them.
 		const installed = [getPackageDir(), PYLON].filter((folder) => !isWithin(folder, root) && !isWithin(root, folder));
 		mount("read", [...locked, ...place.readOnly, ...installed]);
 	}
-	const secrets = [...storePaths(STORES, home), ...PI_SECRETS.map((name) => join(agentDir, name))];
+	const secrets = [...storePaths(STORES, place), ...PI_SECRETS.map((name) => join(agentDir, name))];
 	const isRevealed = (path: string) =>
 		revealed.some((shown) => isWithin(shown, realPath(path)) || isWithin(realPath(path), shown));
 	const hidden = secrets.filter((path) => !granted.includes(path) && !isRevealed(path) && !isWithin(root, path));
