@@ -34,11 +34,10 @@ export async function measureWork(store: Store, work: Work): Promise<{ total: st
 		added += Number(plus) || 0;
 		removed += Number(minus) || 0;
 	}
-	const files = work.changes
-		.slice(0, MOST_LISTED)
-		.map(
-			({ path, before, after }) => `${before ? (after ? "M" : "D") : "A"} ${path} ${sizes.get(path) ?? "permissions"}`,
-		);
+	const files = work.changes.slice(0, MOST_LISTED).map(({ path, before, after }) => {
+		const size = before?.id === after?.id ? undefined : sizes.get(path);
+		return `${before ? (after ? "M" : "D") : "A"} ${path} ${size ?? "permissions"}`;
+	});
 	if (work.changes.length > MOST_LISTED) files.push(`and ${work.changes.length - MOST_LISTED} more`);
 	return { total: `${count(work.changes.length, "file")}, +${added} −${removed}`, files };
 }

@@ -2,7 +2,7 @@
 import { hasMask } from "../../shared/mask.ts";
 import { count, messageOf } from "../../shared/text.ts";
 import type { Block } from "../../shared/ui/views.ts";
-import { databaseField, type Field, warningBlocks, warningOf } from "../connect/cards.ts";
+import { databaseField, type Field, warningOf } from "../connect/cards.ts";
 import type { Connection, Limits } from "../connect/connection.ts";
 import { affectedRows, type Query } from "../sql/affected.ts";
 import {
@@ -94,14 +94,16 @@ export function effectText({ statement }: Write, { rows, uncounted }: Preview): 
 export function cardBody(write: Write, preview: Preview, cwd: string): Block[] {
 	const { connection, statement, params } = write;
 	const effect = effectText(write, preview);
+	const commit = !preview.escapes && `committed ${connection.transaction ? "with the open transaction" : "at once"}`;
+	const cautions = [preview.danger, preview.escapes, warningOf(connection.target, cwd)];
+	// All in one block, so that a terminal of 24 lines has room left for the SQL.
 	const rows: Field[] = [databaseField(connection.target)];
-	if (effect) rows.push({ label: "Affects", value: effect, tone: preview.danger ? "error" : undefined });
-	if (!preview.escapes)
-		rows.push({ label: "Commits", value: connection.transaction ? "with the open transaction" : "at once" });
+	const value = [effect, commit].filter(Boolean).join(" · ");
+	if (value) rows.push({ label: effect ? "Affects" : "It is", value, tone: preview.danger ? "error" : undefined });
+	for (const value of cautions) if (value) rows.push({ label: "Caution", value, tone: "warning" });
 	const values = params.map((value, index) => `${index + 1}: ${JSON.stringify(value)}`).join("\n");
 	return [
 		{ kind: "fields", rows },
-		...warningBlocks(preview.danger, preview.escapes, warningOf(connection.target, cwd)),
 		{ kind: "code", text: statement.sql },
 		...(values ? [{ kind: "heading", text: "Parameters" } as const, { kind: "code", text: values } as const] : []),
 	];
