@@ -95,6 +95,7 @@ test("no route takes a secret to the model, the session file, the screen or Pi's
 		".env": `API_TOKEN=${fromFile}\nREGION=moon-east\n`,
 		".env.example": "REGION=earth-west\n",
 		"apps/web/.env.local": `DB_PASSWORD=${nested}\n`,
+		".envrc": "use flake\nexport DEPLOY_TOKEN=d1renv-s3cret\n",
 		"deploy.pem": PEM,
 		"config.js": `// ${GITHUB}\n`,
 	};
@@ -110,6 +111,10 @@ test("no route takes a secret to the model, the session file, the screen or Pi's
 	const read = async (path, more) => (await pi.call("read", { path, ...more })).text.replace(MASK, "*");
 	expect(await read(".env")).toBe("API_TOKEN=*\nREGION=*\n");
 	expect(await read(".env.example")).toBe(files[".env.example"]);
+	expect(await read(".envrc")).toBe("use flake\nexport DEPLOY_TOKEN=*\n");
+	expect((await bash(pi, "grep -rn REGION . | sort")).text.replace(MASK, "*")).toBe(
+		"./.env.example:1:REGION=earth-west\n./.env:2:REGION=*\n",
+	);
 	await read("deploy.pem", { offset: 3, limit: 2 });
 	await bash(pi, "cat .env config.js deploy.pem; env; grep -rh DB_ apps; echo $SERVICE_KEY | base64");
 	await pi.call("leaky");

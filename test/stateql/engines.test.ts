@@ -54,6 +54,8 @@ for (const engine of ENGINES) {
 			);
 			const tricky = "it's \\' ? $1 ☃";
 			expect(await pi.ok("query", { sql: marks("SELECT ? AS s"), params: [tricky] })).toContain(`\n${tricky}`);
+			if (engine.name === "PostgreSQL")
+				expect(await pi.fails("query", { sql: "SELECT ?", params: [1] })).toContain("$1");
 			for (const sql of ["EXPLAIN SELECT * FROM orders", ...engine.reads]) await pi.ok("query", sql);
 
 			await server.sql(engine.values.setup);

@@ -12,6 +12,10 @@ import { keySpans } from "./shapes.ts";
 
 const MAX_FOLDERS = 2000;
 const MAX_NAMED = 20;
+/** direnv's file is a script, so it is shown, but its secrets count. */
+const DIRENV = /^\.envrc(\.(local|private))?$/;
+/** The file's name at the start of a search's line, as in `app/.env:4:PORT=80`. */
+const SEARCH_HIT = /(?:^|[\\/])([\w.-]{0,60}(?:env|vars)[\w.-]{0,60}):\S/gm;
 const SKIPPED = /^(\.(?!devcontainer$|config$).*|node_modules|vendor|target|dist|build|venv)$/;
 
 /** Masks outlive the process, so every Pi of this user shares one key. */
@@ -47,7 +51,9 @@ async function findEnvFiles(folders: string[], depth: number, budget = MAX_FOLDE
 	const listings = await Promise.all(folders.map((folder) => readdir(folder, { withFileTypes: true }).catch(() => [])));
 	const entries = listings.flat();
 	const paths = (kept: typeof entries) => kept.map(({ parentPath, name }) => join(parentPath, name));
-	const files = paths(entries.filter((entry) => !entry.isDirectory() && isEnvFile(entry.name)));
+	const files = paths(
+		entries.filter((entry) => !entry.isDirectory() && (isEnvFile(entry.name) || DIRENV.test(entry.name))),
+	);
 	const below = depth
 		? paths(entries.filter((entry) => entry.isDirectory() && !SKIPPED.test(entry.name))).slice(0, budget)
 		: [];
@@ -114,7 +120,16 @@ export class Secrets {
 	maskerFor(paths: string[]): (text: string) => string {
 		const shown = this.shownIn(paths);
 		const known = [...shown, ...this.known.values()];
-		return (text) => maskText(text, known, this.key);
+		return (text) => maskText(text, [...known, ...this.searchedIn(text)], this.key);
+	}
+
+	/** A search of a folder shows lines of `.env` files without naming them first. */
+	private searchedIn(text: string): Known[] {
+		if (this.files.size === 0) return [];
+		const names = new Set(Array.from(text.matchAll(SEARCH_HIT), ([, name]) => name));
+		return [...this.files].flatMap(([path, { values }]) =>
+			names.has(basename(path)) && isEnvFile(path) ? values : [],
+		);
 	}
 
 	mask(text: string): string {

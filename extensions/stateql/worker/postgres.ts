@@ -70,6 +70,7 @@ export async function openPostgres(server: Server, { password }: Access): Promis
 
 	/** A cursor goes by the extended protocol, which takes a single statement. */
 	async function stream(sql: string, params: Parameter[], sink: Sink, toTheEnd: boolean) {
+		if (params.length && !/\$\d/.test(sql)) throw new Error("PostgreSQL takes its params as $1, $2 and so on.");
 		const cursor = client.query(new Cursor<Cell[]>(sql, params, { rowMode: "array", types }));
 		const read = (amount: number) =>
 			new Promise<[Cell[][], pg.QueryResult]>((resolve, reject) =>
