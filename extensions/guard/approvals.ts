@@ -26,7 +26,7 @@ const Store = z.object({
 export type Approval = z.infer<typeof Approval>;
 type Store = z.infer<typeof Store>;
 
-export const approvalsPath = (): string => storePath("guard", "approvals.json");
+const approvalsPath = (): string => storePath("guard", "approvals.json");
 
 export const approvalKey = (...parts: string[]): string => createHash("sha256").update(parts.join("\0")).digest("hex");
 

@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { only } from "../harness/home.ts";
+import { extension, only } from "../harness/home.ts";
 import { call } from "../harness/model.ts";
 import { missing } from "../harness/programs.ts";
 import { results } from "../harness/rpc.ts";
@@ -19,6 +19,16 @@ const SCHEMA = `DROP TABLE IF EXISTS orders; DROP TABLE IF EXISTS users;
 	CREATE INDEX by_total ON orders (total);
 	INSERT INTO users VALUES (1, 'Ada'), (2, 'Bo'), (3, 'Cy');
 	INSERT INTO orders VALUES (1, 1, 10), (2, 1, 9), (3, 2, 100), (4, 2, NULL)`;
+
+/** `/hour` fires the timers that were set for an hour. */
+const HOUR = `export default (pi) => {
+	const [due, { setTimeout }] = [[], globalThis];
+	globalThis.setTimeout = (action, ms, ...rest) => {
+		if (ms === 3_600_000) due.push(action);
+		return setTimeout(action, ms, ...rest);
+	};
+	pi.registerCommand("hour", { handler: async () => due.splice(0).forEach((action) => action()) });
+};`;
 
 for (const engine of ENGINES) {
 	describe.skipIf(missing(...engine.programs))(engine.name, () => {
@@ -234,7 +244,7 @@ for (const engine of ENGINES) {
 			const cwd = makeRepo({
 				".env": `\ufeff# the shop\r\nexport SHOP="${server.url}"\r\nBROKEN=mongodb://a:${PASSWORD}@db/x\r\n`,
 			});
-			const pi = await startStateql({ cwd, packages: [only(...names)] });
+			const pi = await startStateql({ cwd, packages: [only(...names), extension(HOUR)] });
 			const bare = server.url.replace(`:${PASSWORD}`, "");
 			expect(await pi.ok("connect", { env: "SHOP" })).toMatch(/^c1: \w+ \$SHOP, read-only.$/);
 			expect(pi.card()).toContain(bare);
@@ -248,7 +258,9 @@ for (const engine of ENGINES) {
 			expect(pi.card()).toContain("That was refused");
 			await pi.ok("begin");
 			expect(await pi.command("/stateql clear")).toContain("Commit or roll back first");
-			await pi.ok("rollback");
+			await pi.command("/hour");
+			pi.answer(PASSWORD);
+			expect(await pi.ok("rollback")).toContain("rolled back: its password was forgotten");
 			await pi.command("/stateql clear");
 			pi.answer(PASSWORD);
 			await pi.ok("query", "SELECT 1");

@@ -5,7 +5,6 @@ import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { only } from "../harness/home.ts";
 import { call, requestText } from "../harness/model.ts";
-import { packedPylon } from "../harness/packed.ts";
 import { missing } from "../harness/programs.ts";
 import { runPi } from "../harness/rpc.ts";
 import { makeRepo, scratch } from "../harness/scratch.ts";
@@ -170,10 +169,9 @@ test("nothing is written in plan mode, with nobody to ask, or from a masked valu
 	expect(orders()).toBe(200);
 });
 
-test("the installed package's worker runs, and does not outlive a Pi that is killed in mid-write", async () => {
+test("a worker does not outlive a Pi that is killed in mid-write", async () => {
 	const { cwd, orders } = shop();
-	const packages = [{ source: packedPylon(), extensions: ["extensions/stateql/index.ts"] }];
-	const pi = await startStateql({ cwd, packages });
+	const pi = await startStateql({ cwd });
 	await pi.ok("connect", { target: "shop.db", read_only: false });
 	await pi.ok("begin");
 	await pi.ok("exec", "DELETE FROM orders WHERE id > 5");
@@ -187,7 +185,7 @@ test("the installed package's worker runs, and does not outlive a Pi that is kil
 	await expect.poll(() => processes().some(({ pid }) => pid === worker.pid)).toBe(false);
 	expect(orders()).toBe(200);
 	expect((await runPi(pi.world, "-p", "/stateql history")).stdout).toContain("w_1: rolled back");
-}, 120_000);
+});
 
 test.skipIf(missing("tmux"))("in a terminal, the card confirms a write and the table shows a result", async () => {
 	const { cwd, orders } = shop();

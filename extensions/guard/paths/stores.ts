@@ -12,7 +12,7 @@ export interface Store {
 
 const store = (paths: string, owners = "-"): Store => ({ paths: paths.split(/,\s*/), owners: names(owners) });
 
-export const NODE_MANAGERS = "npm npx pnpm pnpx yarn bun bunx deno corepack";
+const NODE_MANAGERS = "npm npx pnpm pnpx yarn bun bunx deno corepack";
 const PYTHON_MANAGERS = "pip uv uvx poetry pdm pipenv pipx hatch twine conda mamba micromamba";
 const KUBERNETES = "kubectl oc helm helmfile kustomize k9s stern flux argocd skaffold tilt kind minikube";
 const PROVISIONERS = "terraform tofu terragrunt pulumi packer ansible ansible-playbook sops";

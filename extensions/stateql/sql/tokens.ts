@@ -103,5 +103,3 @@ export function tokenize(sql: string, dialect: Dialect): Token[] {
 /** Whether it is one of these keywords or symbols, and not a quoted name that reads the same. */
 export const is = (token: Token | undefined, ...texts: string[]): boolean =>
 	token !== undefined && token.kind !== "name" && texts.includes(token.text);
-
-export const quoteName = (name: string): string => `"${name.replaceAll('"', '""')}"`;

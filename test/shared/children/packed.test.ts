@@ -4,10 +4,14 @@ import { expect, test } from "vitest";
 import { CONTROLS } from "../../harness/home.ts";
 import { call } from "../../harness/model.ts";
 import { packedPylon } from "../../harness/packed.ts";
+import { writeFiles } from "../../harness/scratch.ts";
 import { held, lastText, startFamily } from "./family.ts";
 
-test("every profile runs from the tarball", async () => {
-	const pi = await startFamily({ packages: [packedPylon(), CONTROLS], piSettings: { defaultTools: ["+spawn_agent"] } });
+test("every profile, and StateQL's worker, runs from the tarball", async () => {
+	const pi = await startFamily({
+		packages: [packedPylon(), CONTROLS],
+		piSettings: { defaultTools: ["+spawn_agent", "+stateql"] },
+	});
 	pi.world.child("advise", { text: "Go left." });
 	expect((await pi.call("advisor", { request: "advise" })).text).toBe("Go left.");
 	pi.world.child("look", call("read", { path: "README.md" }), { text: "README.md:1 `sample`, README.md:9" });
@@ -23,6 +27,11 @@ test("every profile runs from the tarball", async () => {
 	expect(["one.md", "two.md"].map((name) => readFileSync(join(pi.cwd, name), "utf8")).join()).toMatch(
 		/^1,Guard stopped/,
 	);
+
+	writeFiles(pi.cwd, { "empty.db": "" });
+	pi.reply("Connect");
+	await pi.call("stateql", { command: "connect", target: "empty.db" });
+	expect((await pi.call("stateql", { command: "query", sql: "SELECT 1 AS n" })).text).toBe("q_1: 1 row\nn\n1");
 
 	const gate = held();
 	pi.world.child("linger", gate.step);
