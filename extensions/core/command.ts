@@ -12,12 +12,13 @@ function overview(host: Host, members: Member[]): Report {
 	const commands = host.pi.getCommands();
 	const rows = members.map(({ name, title, description }) => {
 		const own = commands.filter(({ sourceInfo }) => basename(dirname(sourceInfo.path)) === name);
-		return [title, own.map((command) => `/${command.name}`).join(" "), description?.about ?? "Off in pi config"];
+		const parts = [description?.about ?? "Off in pi config", own.map((command) => `/${command.name}`).join(" ")];
+		return { label: title, value: parts.filter(Boolean).join(" · ") };
 	});
 	return {
 		title: `Pylon ${manifest().version}`,
 		blocks: [
-			{ kind: "table", columns: [{ title: "" }, { title: "" }, { title: "" }], rows },
+			{ kind: "fields", rows },
 			{ kind: "text", tone: "muted", text: "Add help to any command to list its forms, as in /pylon help." },
 		],
 	};

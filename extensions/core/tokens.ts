@@ -31,9 +31,16 @@ function contextChart(branch: SessionEntry[]): Block[] {
 	return values.length > 1 ? [{ kind: "chart", values, caption }] : [];
 }
 
+/** A child's calls get a row of their own, such as `scout: provider/model`. They are in no tool's estimate. */
+function billOf(entry: SessionEntry) {
+	const bill = usageOf(entry);
+	const profile = entry.type === "usage" && /^pylon\.child\.(\w+)$/.exec(entry.kind)?.[1];
+	return bill && profile ? { ...bill, model: `${profile}: ${bill.model}` } : bill;
+}
+
 /** Models are counted over all `entries`, since an abandoned branch was paid for too. */
 export function tokensReport(entries: SessionEntry[], branch: SessionEntry[], more: Block[]): Report {
-	const billed = entries.flatMap((entry) => usageOf(entry) ?? []);
+	const billed = entries.flatMap((entry) => billOf(entry) ?? []);
 	if (billed.length === 0) return { title: "No model has been called in this session yet." };
 	const byModel = [...Map.groupBy(billed, ({ model }) => model)]
 		.map(([model, items]) => ({ model, usages: items.map(({ usage }) => usage) }))

@@ -1,5 +1,6 @@
 import type { Host } from "../shared/capability.ts";
 import type { Health } from "../shared/contract/core.ts";
+import type { RunCause } from "../shared/contract/timeline.ts";
 import { count } from "../shared/text.ts";
 import { confirm } from "../shared/ui/ask.ts";
 import { report, showWidget } from "../shared/ui/show.ts";
@@ -39,7 +40,8 @@ export function openJobs(host: Host) {
 				subtitle: job.standing,
 				tone: job.state === "failed" ? "error" : undefined,
 			});
-		pi.sendMessage({ customType: "pylon.job", content, display: false }, { triggerTurn });
+		const details: RunCause = { cause: `Job ${due.map(nameOf).join(", ")}` };
+		pi.sendMessage({ customType: "pylon.job", content, display: false, details }, { triggerTurn });
 	}
 
 	async function refresh() {

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Host } from "../shared/capability.ts";
-import { shorten } from "../shared/text.ts";
+import type { RunCause } from "../shared/contract/timeline.ts";
+import { oneLine, shorten } from "../shared/text.ts";
 import type { Declined, Snapshot } from "../shared/tree/types.ts";
 import type { WorkingTree } from "../shared/tree/working-tree.ts";
 import { report, showStatus } from "../shared/ui/show.ts";
@@ -24,6 +25,11 @@ export interface Prompt {
 }
 
 export type Draft = Omit<Checkpoint, "version" | "id" | "at">;
+
+function causeOf(entry: SessionEntry): string[] {
+	const cause = entry.type === "custom_message" && (entry.details as RunCause | undefined)?.cause;
+	return typeof cause === "string" ? [cause] : [];
+}
 
 /** Takes checkpoints, and tells the user once of each thing that they leave out. */
 export class Recorder {
@@ -58,13 +64,11 @@ export class Recorder {
 	async open({ arrivedAt, leafId }: Prompt): Promise<Checkpoint | undefined> {
 		const tree = await this.#capture(arrivedAt);
 		if (!tree) return undefined;
-		const { entries } = this.#sinceAgent(leafId);
-		// An extension can start a run with a message of its own.
-		const start =
-			entries.find((entry) => promptText(entry, 1) !== undefined) ??
-			entries.find(({ type }) => type === "custom_message");
-		const label = promptText(start, LABEL_LENGTH) ?? "";
-		return this.append({ kind: "prompt", tree, label, place: start?.id });
+		const { entries, agentId } = this.#sinceAgent(leafId);
+		const typed = entries.find((entry) => promptText(entry, 1) !== undefined);
+		// An extension can start a run with a message of its own. Going back to that would put it in the editor.
+		const label = promptText(typed, LABEL_LENGTH) ?? shorten(oneLine(entries.flatMap(causeOf)[0] ?? ""), LABEL_LENGTH);
+		return this.append({ kind: "prompt", tree, label, place: typed?.id ?? agentId });
 	}
 
 	async close(prompt: Prompt, endedAt: number | undefined, leafId: string | null): Promise<void> {

@@ -132,6 +132,19 @@ test("a command overtakes an approval that is under way, and a card that is open
 	expect(requestText(pi.requests.at(-1)).match(/The user approved the plan/g)).toHaveLength(1);
 });
 
+test("a run that /plan approve starts gets its notes after a reload, and can be undone to the waiting plan", async () => {
+	const files = { ".pi/agent/pylon/notes/user/polite.md": "---\nchanges: hello.txt\n---\nSay please.\n" };
+	const pi = await startPi({ packages: [only("continuity", "timeline"), CONTROLS], files });
+	await pi.run("/plan Greet", submit);
+	await pi.command("/do-reload");
+	const [held, written] = results(await pi.run("/plan approve-current", write, write));
+	expect([held.text, written.isError]).toEqual([expect.stringContaining("Held back"), false]);
+	pi.reply("Files and conversation");
+	await pi.command("/timeline undo");
+	expect(pi.dialogs.at(-1).title).toContain("Undo “Plan: Greet”?");
+	expect([isWritten(pi), pi.status("pylon.mode")]).toEqual([false, "plan waiting"]);
+});
+
 test("a review gets the criteria and the real diff since approval", async () => {
 	const pi = await startPi({ packages });
 	await pi.run("Earlier work.", call("write", { path: "earlier.txt", content: "earlier\n" }));

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { MANIFEST, makeWorld, only } from "../harness/home.ts";
+import { extension, MANIFEST, makeWorld, only } from "../harness/home.ts";
 import { call } from "../harness/model.ts";
 import { runPi, startPi } from "../harness/rpc.ts";
 
 test("the overview names each capability, its commands, and those that are off", async () => {
 	const pi = await startPi({ packages: [only("core")] });
 	const overview = await pi.command("/pylon");
-	expect(overview).toMatch(/Core +\/pylon \/tokens +Health/);
+	expect(overview).toMatch(/Core +Health.* \/pylon \/tokens\n/);
 	expect(overview).toMatch(/Verify +Off in pi config/);
 });
 
@@ -33,7 +33,11 @@ test("doctor gives the fix for each problem, and calls no model", async () => {
 });
 
 test("/tokens gives cost by model and by tool, and the cache hit rate", async () => {
-	const pi = await startPi({ packages: [only("core")] });
+	const child = extension(`export default (pi) => pi.registerCommand("child", { handler: async (_, ctx) => {
+		const { usage } = ctx.sessionManager.getBranch().findLast(({ message }) => message?.usage).message;
+		pi.appendUsage({ kind: "pylon.child.scout", provider: "script", model: "main", usage });
+	} });`);
+	const pi = await startPi({ packages: [only("core"), child] });
 	const usage = (cached) => ({
 		prompt_tokens: 100_000,
 		completion_tokens: 1000,
@@ -48,6 +52,8 @@ test("/tokens gives cost by model and by tool, and the cache hit rate", async ()
 	expect(shown).toContain("$0.60 · cache hit rate 50%");
 	expect(shown).toMatch(/script\/main +2 +200.0k +50% +2.0k +\$0.60/);
 	expect(shown).toMatch(/\nread +1 /);
+	await pi.command("/child");
+	expect(await pi.command("/tokens")).toMatch(/script\/main +2 .*\nscout: script\/main +1 +100.0k/);
 });
 
 test("headless, a report goes to standard output, or is an entry in JSON mode", async () => {

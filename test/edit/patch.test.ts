@@ -1,9 +1,9 @@
-import { chmodSync, linkSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, linkSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { withFileMutationQueue } from "@earendil-works/pi-coding-agent";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { commit } from "../../extensions/edit/commit.ts";
+import { commit, rescueFolder } from "../../extensions/edit/commit.ts";
 import { parsePatch } from "../../extensions/edit/patch/parse.ts";
 import { planPatch } from "../../extensions/edit/patch/plan.ts";
 import { changedFile, latin1, patchOf, snapshot, workbench } from "./workbench.ts";
@@ -101,6 +101,22 @@ test("a failure or cancellation after any step puts everything back", async () =
 	writeFileSync(join(bench.cwd, "run.sh"), "the user's\n");
 	await expect(commit(steps)).rejects.toThrow("changed it meanwhile");
 	expect([bench.bytes("a"), bench.bytes("run.sh")]).toEqual(["one\ntwo\n", "the user's\n"]);
+	expect(readdirSync(rescueFolder())).toEqual([]);
+});
+
+test("a file's old bytes are kept, and named, when it cannot be put back", async () => {
+	const bench = workbench({ a: "old" });
+	const path = join(bench.cwd, "a");
+	const write = { kind: "write", path, before: Buffer.from("old"), after: Buffer.from("new") };
+	const cutShort = {
+		get aborted() {
+			if (bench.bytes("a") === "old") return false;
+			rmSync(path);
+			return true;
+		},
+	};
+	const { message } = await commit([write], cutShort).catch((error) => error);
+	expect(readFileSync(/kept as (.*)\)/.exec(message)[1], "utf8")).toBe("old");
 });
 
 test.each([

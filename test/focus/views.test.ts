@@ -101,6 +101,13 @@ describe("a tool row", () => {
 		[{ name: "read", args: { path: 7 }, state: "running" }, " ▸ read"],
 	])("is one line: %#", (row, expected) => expect(draw(row)).toBe(expected));
 
+	test("shows the end of a patch while it streams, without control characters", () => {
+		const patch = "*** Begin Patch\n*** Update File: a.ts\n@@\n 1\n 2\n 3\n-old\n+\x1b[2Jne\x07";
+		expect(draw({ name: "apply_patch", args: { patch }, state: "running" })).toBe(
+			[" ▸ apply_patch a.ts", "@@", " 1", " 2", " 3", "-old", "+ne"].join("\n   │ "),
+		);
+	});
+
 	test("expands to its diff", () => {
 		expect(draw({ ...edit, view: "expanded" })).toBe(" ✓ edit a.ts  +2 −1\n   │ -1 old\n   │ +1 new\n   │ +2 more");
 	});

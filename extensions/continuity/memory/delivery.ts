@@ -41,6 +41,7 @@ export function createDelivery(pi: ExtensionAPI, { sessionManager, cwd }: Extens
 	/** Sent, but not in the context until the turn ends. */
 	const underWay = new Set<string>();
 	let known = { notes: [] as Note[], match: compileMatcher([]) };
+	let isInRun = false;
 
 	async function refresh() {
 		const notes = await source.notes();
@@ -82,18 +83,27 @@ export function createDelivery(pi: ExtensionAPI, { sessionManager, cwd }: Extens
 		});
 	}
 
+	async function beginRun(): Promise<Firing[]> {
+		isInRun = true;
+		await refresh();
+		return firedBy("before-run");
+	}
+
 	return {
 		refresh,
 
 		async beforeRun() {
 			underWay.clear();
-			await refresh();
-			return { message: (await prepare(firedBy("before-run"))).message };
+			return { message: (await prepare(await beginRun())).message };
 		},
 
 		async startTurn() {
 			underWay.clear();
-			await send(firedBy());
+			await send(isInRun ? firedBy() : await beginRun());
+		},
+
+		endRun() {
+			isInRun = false;
 		},
 
 		/** After anything that may have compacted the context or failed a check. */

@@ -9,6 +9,7 @@ import type { Delivery } from "./delivery.ts";
 function wireNotes(pi: ExtensionAPI, open: (ctx: ExtensionContext) => Promise<Delivery> | undefined): void {
 	pi.on("before_agent_start", async (_event, ctx) => (await open(ctx))?.beforeRun());
 	pi.on("turn_start", async (_event, ctx) => (await open(ctx))?.startTurn());
+	pi.on("agent_settled", async (_event, ctx) => (await open(ctx))?.endRun());
 	pi.on("tool_call", async (event, ctx) => (await open(ctx))?.beforeCall(event));
 	pi.on("tool_result", async (_event, ctx) => (await open(ctx))?.catchUp());
 	pi.on("session_compact", async (_event, ctx) => (await open(ctx))?.catchUp());
@@ -17,11 +18,14 @@ function wireNotes(pi: ExtensionAPI, open: (ctx: ExtensionContext) => Promise<De
 export function wireMemory(host: Host): void {
 	const memory = once(async () => (await load(() => import("./memory.ts"))).createMemory(host));
 	let hasNotes = false;
-	host.pi.on("before_agent_start", async (_event, { cwd }) => {
+	async function look(_event: unknown, { cwd }: ExtensionContext) {
 		const { projectRoot, storePath } = await load(() => import("../../shared/paths.ts"));
 		const { CONFIG_DIR_NAME } = await import("@earendil-works/pi-coding-agent");
 		hasNotes ||= [storePath("notes"), join(projectRoot(cwd), CONFIG_DIR_NAME, "notes")].some(existsSync);
-	});
+	}
+	host.pi.on("before_agent_start", look);
+	// A run that an approved plan or a job starts has no prompt, and no `before_agent_start`.
+	host.pi.on("agent_start", look);
 	wireNotes(host.pi, () => (hasNotes ? memory().then(({ delivery }) => delivery) : undefined));
 
 	host.bus.answer("memory.forChild", () => (pi) => {

@@ -26,8 +26,8 @@ async function togglePlanMode(host: Host, planner: Planner): Promise<void> {
 	if (phase !== "proposed") return planner.start("");
 	// The shortcut must not throw a finished plan away, so it asks.
 	const { summary, text } = await decide(host, planner);
-	if (summary === "changes wanted" || summary === "cancelled")
-		planner.tell(say.MODE_MESSAGE, text, summary !== "cancelled");
+	if (summary === "changes wanted") planner.tell(say.MODE_MESSAGE, text, "/plan deny");
+	if (summary === "cancelled") planner.tell(say.MODE_MESSAGE, text);
 }
 
 export const planShortcut = (host: Host, planner: Planner): Promise<void> =>
@@ -41,7 +41,7 @@ export function planCommand(host: Host, planner: Planner): Command {
 		if (!plan || (phase !== "approved" && phase !== "complete"))
 			throw new Error("There is no approved plan to review.");
 		const checks = await host.bus.ask("verify.state");
-		planner.tell(say.REVIEW_MESSAGE, say.review(plan, await diffSince(host, baseTree), checks), true);
+		planner.tell(say.REVIEW_MESSAGE, say.review(plan, await diffSince(host, baseTree), checks), "/plan review");
 	}
 
 	function begin(goal: string) {
@@ -62,7 +62,7 @@ export function planCommand(host: Host, planner: Planner): Command {
 			deny: awaitingRun({
 				about: "Ask for changes",
 				usage: "<feedback>",
-				run: async (feedback) => planner.tell(say.MODE_MESSAGE, await planner.requestChanges(feedback), true),
+				run: async (feedback) => planner.tell(say.MODE_MESSAGE, await planner.requestChanges(feedback), "/plan deny"),
 			}),
 			cancel: {
 				about: "Leave plan mode, or drop the approved plan",

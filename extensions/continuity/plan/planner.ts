@@ -1,5 +1,6 @@
 import type { Host } from "../../shared/capability.ts";
 import type { JobState } from "../../shared/contract/heartbeat.ts";
+import type { RunCause } from "../../shared/contract/timeline.ts";
 import type { Plan, PlanState, Todo } from "../../shared/records/plan.ts";
 import { todosText } from "../../shared/records/plan.ts";
 import { recordWords } from "../../shared/records/words.ts";
@@ -21,9 +22,11 @@ export function createPlanner(host: Host) {
 	const store = openPlanStore(host);
 	const roles = openRoles(host);
 
-	/** While a run is going the message joins it; otherwise it waits for the next one, unless it starts one. */
-	const tell = (customType: string, content: string, startsRun = false) =>
-		host.pi.sendMessage({ customType, content, display: false }, startsRun ? { triggerTurn: true } : undefined);
+	/** The message joins a run that is going, or waits for the next. With a `cause` it starts one. */
+	function tell(customType: string, content: string, cause?: string) {
+		const details: RunCause = { cause };
+		host.pi.sendMessage({ customType, content, display: false, details }, cause ? { triggerTurn: true } : undefined);
+	}
 
 	async function enter(next: PlanState) {
 		await store.set(isReadOnly(store.get()) ? next : await roles.cast("planner", next));
@@ -66,7 +69,7 @@ export function createPlanner(host: Host) {
 			if (overtaken.aborted) return;
 			await store.set(state);
 			if (context === "fresh") startFreshAt(host, say.KICKOFF_MESSAGE);
-			tell(say.KICKOFF_MESSAGE, say.kickoff(state, context === "fresh" || !isSeen), true);
+			tell(say.KICKOFF_MESSAGE, say.kickoff(state, context === "fresh" || !isSeen), `Plan: ${plan.goal}`);
 		},
 
 		/** Returns what the model is to be told. */

@@ -1,4 +1,7 @@
-export {};
+/** The `details` of a custom message that starts a run. Timeline shows `cause` where it would show the prompt. */
+export interface RunCause {
+	cause?: string;
+}
 
 declare module "../bus.ts" {
 	interface Facts {
