@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { extension, only } from "../harness/home.ts";
+import { extension, makeWorld, only } from "../harness/home.ts";
 import { call, requestText } from "../harness/model.ts";
 import { missing } from "../harness/programs.ts";
 import { notices, results, runPi, startPi } from "../harness/rpc.ts";
@@ -103,6 +103,12 @@ test("no result is carried over to files that were saved while the checks ran, a
 	expect(await pi.command("/verify")).toContain("2 checks passed");
 	expect(runs(pi)).toEqual(["lint", "test", "lint", "test"]);
 	expect(readFileSync(join(cwd, "code.js"), "utf8")).toBe("saved\n");
+});
+
+test("headless, a report longer than a pipe holds is printed whole", async () => {
+	const checks = Array.from({ length: 1000 }, (_, index) => `echo ${index} ${"x".repeat(200)}`);
+	const world = await makeWorld({ packages: [only("verify")], settings: { "verify.checks": checks } });
+	expect((await runPi(world, "-p", "/verify list")).stdout.match(/^echo/gm)).toHaveLength(1000);
 });
 
 test("checks go through Guard", async () => {

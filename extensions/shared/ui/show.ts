@@ -1,4 +1,4 @@
-import { writeSync } from "node:fs";
+import { Writable } from "node:stream";
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import type { Host } from "../capability.ts";
 import { oneLine } from "../text.ts";
@@ -13,10 +13,22 @@ export const reportData = (view: Report): Report & { version: 1 } => ({ version:
 const isOutput = async ({ bus }: Host, { tone, blocks }: Report) =>
 	tone !== "error" && (blocks?.length || (await bus.ask("command.running")));
 
+/** Pi points `process.stdout.write` at standard error, and `fs.writeSync` drops what a full pipe does not take. */
+function print(stream: Writable, text: string): Promise<unknown> {
+	return new Promise((resolve) => {
+		// A reader that has had enough, such as `head`, closes the pipe. Unheard, that error would crash Pi.
+		stream.once("error", resolve);
+		Writable.prototype.write.call(stream, `${text}\n`, "utf8", (error) => {
+			if (!error) stream.off("error", resolve);
+			resolve(error);
+		});
+	});
+}
+
 /** Shows the user a report, or with no blocks a single line. The model never sees it. */
 export async function report(host: Host, view: Report): Promise<void> {
 	const { mode, ui } = host.ctx;
-	if (mode === "print") writeSync((await isOutput(host, view)) ? 1 : 2, `${plainText(view)}\n`);
+	if (mode === "print") await print((await isOutput(host, view)) ? process.stdout : process.stderr, plainText(view));
 	else if (mode === "json" || (await host.bus.ask("ui.draws"))) host.pi.appendEntry(REPORT_ENTRY, reportData(view));
 	else ui.notify(plainText(view), view.tone === "error" || view.tone === "warning" ? view.tone : "info");
 }
