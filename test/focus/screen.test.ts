@@ -105,6 +105,6 @@ test.each([
 });
 
 test("headless, a card is a refusal", async () => {
-	const { stdout } = await runPi(await makeWorld({ packages }), "-p", `/confirm ${JSON.stringify(card("Push?"))}`);
-	expect(stdout).toMatch(/"allowed":false.*nobody is there/);
+	const { stderr } = await runPi(await makeWorld({ packages }), "-p", `/confirm ${JSON.stringify(card("Push?"))}`);
+	expect(stderr).toMatch(/"allowed":false.*nobody is there/);
 });
