@@ -2,7 +2,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { connect } from "./bus.ts";
 import { type Host, load, once } from "./capability.ts";
 
-export const OLDEST_PI = "1.11.0";
+export const OLDEST_PI = "1.9.1";
 
 export type CreateHost = (pi: ExtensionAPI) => Host | undefined;
 
