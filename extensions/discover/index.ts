@@ -41,7 +41,7 @@ export default capability((host) => {
 	});
 	// The files are looked at while the model thinks, in a capture that Verify and Timeline share.
 	pi.on("agent_start", () => opened?.catchUp());
-	bus.subscribe("timeline.restored", lookAgain);
+	bus.subscribe("files.changed", lookAgain);
 
 	pi.on("tool_call", ({ toolName }) => {
 		if (!loadout.isOff(toolName)) return undefined;

@@ -42,6 +42,18 @@ async function overwrite(path: string, bytes: Buffer): Promise<void> {
 	if (mode & 0o6000) await fs.chmod(path, mode);
 }
 
+/** A store that cannot be written is no reason to refuse an edit, but a full disk is: the edit could stop halfway. */
+async function keepCopy(copy: string, bytes: Buffer): Promise<boolean> {
+	try {
+		await fs.mkdir(dirname(copy), { recursive: true, mode: 0o700 });
+		await fs.writeFile(copy, bytes, { mode: 0o600 });
+		return true;
+	} catch (error) {
+		if (["EACCES", "EPERM", "EROFS", "ENOTDIR"].includes(codeOf(error) ?? "")) return false;
+		throw error;
+	}
+}
+
 /** Steps done so far, and how to take them back. */
 class Transaction {
 	readonly #undo: { path: string; action: () => Promise<unknown> }[] = [];
@@ -57,11 +69,10 @@ class Transaction {
 
 	async #write(path: string, before: Buffer, after: Buffer): Promise<void> {
 		const copy = join(rescueFolder(), `${randomUUID().slice(0, 8)}-${basename(path).slice(-60)}`);
-		const discard = () => fs.rm(copy, { force: true });
-		this.#setAside.push(copy);
+		const discard = async () => existsSync(copy) && fs.rm(copy);
 		this.#undo.push({ path: copy, action: discard });
-		await fs.mkdir(rescueFolder(), { recursive: true, mode: 0o700 });
-		await fs.writeFile(copy, before, { mode: 0o600 });
+		const isKept = await keepCopy(copy, before);
+		if (isKept) this.#setAside.push(copy);
 
 		const isAsBefore = async () => before.equals(await fs.readFile(path));
 		if (!(await isAsBefore())) throw new Error("something else changed it meanwhile");
@@ -70,7 +81,7 @@ class Transaction {
 			await discard();
 		}
 		// In place of discarding the copy: should the way back fail, it is the only one.
-		this.#undo.splice(-1, 1, { path: `${path} (kept as ${copy})`, action: putBack });
+		this.#undo.splice(-1, 1, { path: isKept ? `${path} (kept as ${copy})` : path, action: putBack });
 		await overwrite(path, after);
 	}
 

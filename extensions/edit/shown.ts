@@ -5,7 +5,7 @@ import { textOf } from "../shared/text.ts";
 
 export type Session = ExtensionContext["sessionManager"];
 
-const FILE_TOOLS = ["read", "edit", "apply_patch"];
+const FILE_TOOLS = ["read", "edit", "apply_patch", "symbol_search"];
 
 /** Pi gives a call that another tool makes, as in codemode, the id `<parent id>/<n>`. */
 export const isNestedCall = (id: string): boolean => /\/\d+$/.test(id);

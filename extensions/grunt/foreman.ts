@@ -66,7 +66,7 @@ export class Foreman {
 			signal.throwIfAborted();
 			// Once begun, the writing is not cut short by the end of the session, as that of its store would be.
 			await writeChanges(new Store(tree.store.folder), tree.root, ready);
-			bus.publish("timeline.restored", { paths: ready.map(({ path }) => path) });
+			bus.publish("files.changed", { paths: ready.map(({ path }) => path) });
 			return conflicts;
 		});
 	}
@@ -95,8 +95,7 @@ export class Foreman {
 	}
 
 	async #warn(title: string): Promise<void> {
-		// In print mode, standard output is the answer.
-		await report(this.host, { title, tone: this.host.ctx.mode === "print" ? "error" : "warning" });
+		await report(this.host, { title, tone: "warning" });
 	}
 
 	#inTurn<Result>(action: () => Promise<Result>): Promise<Result> {

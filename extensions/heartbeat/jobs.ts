@@ -1,6 +1,6 @@
 import type { Host } from "../shared/capability.ts";
 import type { Health } from "../shared/contract/core.ts";
-import type { RunCause } from "../shared/contract/timeline.ts";
+import { deliverNews, type News } from "../shared/news.ts";
 import { count } from "../shared/text.ts";
 import { confirm } from "../shared/ui/ask.ts";
 import { report, showWidget } from "../shared/ui/show.ts";
@@ -27,22 +27,18 @@ export function openJobs(host: Host) {
 	const awaited = new Set<Job>();
 	let ticker: NodeJS.Timeout | undefined;
 
-	/** Notices wait here, not in Pi's queue, where Esc would discard them. */
-	async function tell(mayWake: boolean) {
+	async function takeAllNews(): Promise<News | undefined> {
 		const hide = all().some(hasNews) ? await mask() : String;
 		const due = all().filter((job) => hasNews(job) && !awaited.has(job));
-		if (due.length === 0 || host.signal.aborted) return;
-		const content = `[Not from the user]\n${due.map((job) => takeNews(job, NOTICE_LENGTH, hide)).join("\n\n")}`;
-		const triggerTurn = mayWake && !shared.interrupted && due.some(({ state }) => state !== "cancelled");
-		for (const job of due)
-			await report(host, {
-				title: `Job ${nameOf(job)}`,
-				subtitle: job.standing,
-				tone: job.state === "failed" ? "error" : undefined,
-			});
-		const details: RunCause = { cause: `Job ${due.map(nameOf).join(", ")}` };
-		pi.sendMessage({ customType: "pylon.job", content, display: false, details }, { triggerTurn });
+		if (due.length === 0 || host.signal.aborted) return undefined;
+		const text = due.map((job) => takeNews(job, NOTICE_LENGTH, hide)).join("\n\n");
+		for (const job of due) {
+			const tone = job.state === "failed" ? "error" : undefined;
+			await report(host, { title: `Job ${nameOf(job)}`, subtitle: job.standing, tone });
+		}
+		return { text, cause: `Job ${due.map(nameOf).join(", ")}`, wakes: due.some(({ state }) => state !== "cancelled") };
 	}
+	const tellIfIdle = deliverNews(host, "pylon.job", takeAllNews, shared);
 
 	async function refresh() {
 		clearTimeout(ticker);
@@ -53,13 +49,13 @@ export function openJobs(host: Host) {
 			({ state, acknowledged }) => state === "running" || (state === "failed" && !acknowledged),
 		);
 		await showWidget(host, "jobs", shown.length ? jobsView(shown) : undefined);
-		if (!host.signal.aborted && host.ctx.isIdle()) await tell(true);
+		await tellIfIdle();
 	}
 
 	function watch(job: Job) {
 		const onChange = () => {
 			bus.publish("job.changed", { id: job.id, state: job.state, todo: job.todo });
-			if (job.state !== "running" || job.isReady) bus.publish("timeline.restored", { paths: [] });
+			if (job.state !== "running" || job.isReady) bus.publish("files.changed", { paths: [] });
 			void refresh();
 		};
 		job.on("change", onChange);
@@ -77,14 +73,6 @@ export function openJobs(host: Host) {
 		};
 	}
 
-	pi.on("agent_start", () => {
-		shared.interrupted = false;
-	});
-	pi.on("tool_execution_end", () => tell(false));
-	pi.on("agent_settled", ({ aborted }) => {
-		shared.interrupted = aborted;
-		return tell(true);
-	});
 	pi.on("session_before_switch", askBeforeLeaving);
 	pi.on("session_before_fork", askBeforeLeaving);
 	pi.on("session_shutdown", async ({ reason }) => {

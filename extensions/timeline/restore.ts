@@ -83,7 +83,7 @@ export interface Restored {
 export async function carryOut(recorder: Recorder, restore: Restore): Promise<Restored> {
 	const { host, tree } = recorder;
 	const { label, ready, wrote, reversal } = restore;
-	const announce = () => host.bus.publish("timeline.restored", { paths: ready.map(({ path }) => path) });
+	const announce = () => host.bus.publish("files.changed", { paths: ready.map(({ path }) => path) });
 	const aside = recorder.append({ kind: "aside", tree: await recorder.present(), label });
 	const place = host.ctx.sessionManager.getLeafId() ?? undefined;
 	await writeChanges(tree.store, tree.root, ready);

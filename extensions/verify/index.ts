@@ -68,7 +68,7 @@ export default capability((host) => {
 		}
 	});
 
-	bus.subscribe("timeline.restored", () => opened?.refreshFooter());
+	bus.subscribe("files.changed", () => opened?.refreshFooter());
 	pi.on("session_tree", () => opened?.refreshFooter());
 	pi.on("session_start", (_event, ctx) => {
 		const entries = ctx.sessionManager.getEntries();

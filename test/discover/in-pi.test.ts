@@ -127,3 +127,13 @@ test("the packed package searches from a subfolder, lends its tools, and lets a 
 		/\[Paths are relative to \S+]\napp\/a.rs:1 function: fn packed\(\) \{}\s+\[Paths.*Declarations:\nb.rs:1/s,
 	);
 }, 120_000);
+
+test("a body that a search returned can be edited by its line numbers, with no read", async () => {
+	const pi = await startPi({
+		cwd: makeRepo({ "a.py": "x = 1\ndef first():\n    return 1\n" }),
+		packages: [only("discover", "edit")],
+	});
+	const [, tag] = /\[tag (\w+)\]/.exec((await pi.call("symbol_search", { query: "first", body: true })).text);
+	await pi.call("edit", { path: "a.py", tag, edits: [{ start: 3, end: 3, newText: "    return 2" }] });
+	expect(readFileSync(join(pi.cwd, "a.py"), "utf8")).toBe("x = 1\ndef first():\n    return 2\n");
+});

@@ -162,13 +162,24 @@ describe.skipIf(process.platform !== "linux" || missing("bwrap", "ssh-keygen", "
 	});
 
 	test("caches and logins are followed to where the environment has moved them", async () => {
-		const moved = writeFiles(scratch("moved"), { "cargo/credentials.toml": "token", "cargo/registry/index": "" });
-		const env = { CARGO_HOME: join(moved, "cargo"), npm_config_cache: join(moved, "npm") };
+		const moved = writeFiles(scratch("moved"), {
+			"cargo/credentials.toml": "token",
+			"cargo/registry/index": "",
+			kube: "token",
+		});
+		const env = {
+			CARGO_HOME: join(moved, "cargo"),
+			npm_config_cache: join(moved, "npm"),
+			KUBECONFIG: `/dev/null:${moved}/kube`,
+		};
 		const pi = await startPi({ packages, env });
 		await quietly(pi, "npm cache verify && touch $CARGO_HOME/registry/new");
 		expect(existsSync(join(moved, "npm/_logs"))).toBe(true);
 		const reading = `process.stdout.write(fs["read" + "FileSync"](process.env.CARGO_HOME + "/credentials.toml"))`;
 		expect((await bash(pi, `node -e '${reading}'`)).text).not.toContain("token");
+		expect((await bash(pi, `cat ${moved}/kube`)).text).toContain("Guard stopped");
+		await pi.call("write", { path: "peek.sh", content: 'echo >/dev/null && echo "[$(cat "${KUBECONFIG#*:}")]"' });
+		expect((await bash(pi, "sh peek.sh")).text).toMatch(/^\[\]/);
 		expect((await bash(pi, "touch $CARGO_HOME/config.toml")).text).toContain("outside the project");
 	});
 

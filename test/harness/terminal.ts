@@ -1,6 +1,6 @@
 // Real Pi in a real terminal: a tmux server of its own.
 import { execFileSync, spawnSync } from "node:child_process";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { makeWorld, PI } from "./home.ts";
 import { scratch, stopLater, writeFiles } from "./scratch.ts";
@@ -53,6 +53,9 @@ export async function startTerminal({ world: given, args = [], columns = 100, ro
 			terminal.press("Enter");
 		},
 	};
+	// Pi titles the terminal once its extensions have started. Until then it refuses input.
+	const hasStarted = () => tmux("display", "-p", "#{pane_title}").includes(basename(world.cwd));
+	if (!program) await until(hasStarted, "of a Pi that has started");
 	if (!program) await terminal.see(/─{10}[\s\S]*\bmain\b[\s\S]*%/);
 	return terminal;
 }

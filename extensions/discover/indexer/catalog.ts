@@ -1,10 +1,11 @@
 import { realpathSync } from "node:fs";
 import { isSecretFile } from "../../shared/secret-files.ts";
+import { blobId } from "../../shared/tree/blob-id.ts";
 import type { Declaration } from "../parse/declarations.ts";
 import { type Content, Contents, type Digest, removeDatabase } from "./database.ts";
 import type { Listed, Status } from "./protocol.ts";
 import { standingOf } from "./scope.ts";
-import { blobId, decode, digest, digestAll, keyOf, readSource, type Source } from "./source.ts";
+import { decode, digest, digestAll, keyOf, readSource, type Source } from "./source.ts";
 
 /** Each write to the full-text table has a fixed cost, so files are stored in batches. */
 const BATCH_BYTES = 2 * 1024 * 1024;

@@ -1,5 +1,4 @@
 // From a file on disk to what the index stores about it.
-import { createHash } from "node:crypto";
 import { closeSync, constants, openSync, readSync, realpathSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import { messageOf } from "../../shared/text.ts";
@@ -18,10 +17,6 @@ const SMALLEST_MINIFIED = 5000;
 /** Generated code is often most of a project's declarations, and seldom what is sought. */
 const GENERATED = /DO NOT EDIT|@generated|\bauto-?generated|automatically generated/i;
 const UNREADABLE = /^E(ACCES|PERM|BUSY|NOENT|NOTDIR|ISDIR|LOOP|NXIO|AGAIN)$/;
-
-/** As the tree's store has it, which cannot be imported without Pi. */
-export const blobId = (bytes: Buffer): string =>
-	createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 
 /** The same bytes declare other things under another grammar. */
 export const keyOf = (path: string, id: string): string => `${id}${grammarOfPath(path) ?? ""}`;

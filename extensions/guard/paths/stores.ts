@@ -1,4 +1,5 @@
 // Where programs keep logins and caches, relative to the home folder.
+import { devNull } from "node:os";
 import { delimiter, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { isWithin } from "../../shared/paths.ts";
 import { names } from "../commands/call.ts";
@@ -106,7 +107,7 @@ const SYSTEM_SECRETS =
 	/^\/(etc\/(g?shadow|ssl\/private|ssh\/ssh_host_\w+_key$)|proc\/[^/]+\/environ|(var\/)?run\/secrets)/;
 const ANY_HOME = /^(\/root|\/home\/[^/]+|\/Users\/[^/]+)(?=\/|$)/;
 
-/** The variables that move a folder elsewhere, as container images often do. */
+/** The variables that move a cache or a login elsewhere, as container images often do. */
 const MOVERS = Object.entries({
 	".cache": "XDG_CACHE_HOME",
 	".config": "XDG_CONFIG_HOME",
@@ -122,14 +123,30 @@ const MOVERS = Object.entries({
 	".nuget/packages": "NUGET_PACKAGES",
 	".pub-cache": "PUB_CACHE",
 	".ccache": "CCACHE_DIR",
+	".gnupg": "GNUPGHOME",
+	".netrc": "NETRC",
+	".config/gh": "GH_CONFIG_DIR",
+	".aws/credentials": "AWS_SHARED_CREDENTIALS_FILE",
+	".config/gcloud": "CLOUDSDK_CONFIG",
+	".config/gcloud/application_default_credentials.json": "GOOGLE_APPLICATION_CREDENTIALS",
+	".azure": "AZURE_CONFIG_DIR",
+	".kube/config": "KUBECONFIG",
+	".docker": "DOCKER_CONFIG",
+	".npmrc": "NPM_CONFIG_USERCONFIG",
+	".pgpass": "PGPASSFILE",
+	".password-store": "PASSWORD_STORE_DIR",
 });
+
+const isLogin = (path: string) => STORES.some(({ paths }) => paths.includes(path));
 
 /** Where a path of a store is by default, then where the environment has moved it. The last one is in use. */
 export function locationsOf(path: string, { home, env }: Place): string[] {
 	const moved = MOVERS.flatMap(([folder, variable]) => {
-		if (!`${path}/`.startsWith(`${folder}/`)) return [];
-		const [to = ""] = (env[variable] ?? env[variable.toLowerCase()] ?? "").split(delimiter);
-		return isAbsolute(to) ? resolve(to, `.${path.slice(folder.length)}`) : [];
+		const value = env[variable] ?? env[variable.toLowerCase()];
+		// A variable names the store, a folder above it, or one file inside it.
+		if (!value || !(`${path}/`.startsWith(`${folder}/`) || (isLogin(path) && folder.startsWith(`${path}/`)))) return [];
+		const places = value.split(delimiter).filter((to) => isAbsolute(to) && to !== devNull);
+		return places.toReversed().map((to) => resolve(to, `.${path.slice(folder.length)}`));
 	});
 	return [join(home, path), ...moved.filter((location) => !isWithin(home, location))];
 }
@@ -139,6 +156,18 @@ export const storePaths = (stores: Store[], place: Place): string[] =>
 
 const RELATIVE = STORES.flatMap((owner) => owner.paths.map((path) => ({ owner, path: join(path) })));
 
+const movedByPlace = new WeakMap<Place, { owner: Store; location: string }[]>();
+
+function movedStores(place: Place) {
+	const moved =
+		movedByPlace.get(place) ??
+		STORES.flatMap((owner) =>
+			owner.paths.flatMap((path) => locationsOf(path, place).slice(1)).map((location) => ({ owner, location })),
+		);
+	movedByPlace.set(place, moved);
+	return moved;
+}
+
 /** The secret store that holds `path` or, with `orBelow`, one that lies below it. */
 export function storeAt(path: string, place: Place, orBelow = false): Store | undefined {
 	const meets = (inner: string, secret: string) => isWithin(inner, secret) || (orBelow && isWithin(secret, inner));
@@ -147,6 +176,8 @@ export function storeAt(path: string, place: Place, orBelow = false): Store | un
 	if (meets(path, place.agentDir) && PI_SECRETS.some((name) => meets(path, join(place.agentDir, name)))) {
 		return store(path);
 	}
+	const moved = movedStores(place).find(({ location }) => meets(path, location));
+	if (moved) return moved.owner;
 	const home = isWithin(path, place.home) ? place.home : ANY_HOME.exec(path)?.[0];
 	if (!home) return undefined;
 	const inHome = relative(home, path);

@@ -102,8 +102,7 @@ export class Sandbox {
 		if (!("problem" in probed)) return true;
 		const title = `No sandbox: ${probed.problem}. Guard still judges commands. ${probed.fix}`;
 		showStatus(this.host, "sandbox", { text: "no sandbox", tone: "warning" });
-		// In print mode, standard output is the answer.
-		await report(this.host, { title, tone: this.host.ctx.mode === "print" ? "error" : "warning" });
+		await report(this.host, { title, tone: "warning" });
 		return false;
 	});
 

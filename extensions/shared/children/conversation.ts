@@ -156,7 +156,7 @@ export class Conversation {
 		this.#judged.delete(id);
 		// The index and the checks' mark would otherwise not hear of changes that no call of the parent's made.
 		const mayHaveChanged = !this.#brief.place?.confined && [...CHANGERS, "apply_patch"].includes(toolName);
-		if (mayHaveChanged) this.#host.bus.publish("timeline.restored", { paths: [] });
+		if (mayHaveChanged) this.#host.bus.publish("files.changed", { paths: [] });
 	}
 
 	#startTurn(session: AgentSession): void {

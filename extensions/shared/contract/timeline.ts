@@ -5,8 +5,8 @@ export interface RunCause {
 
 declare module "../bus.ts" {
 	interface Facts {
-		/** Timeline has written these files, by their paths in the project. */
-		"timeline.restored": { paths: string[] };
+		/** Files have changed by a route other than the agent's tools: a restore, a child or a job. `paths` are those known. */
+		"files.changed": { paths: string[] };
 	}
 	interface Questions {
 		/** Takes a checkpoint now, and says whether it did. */

@@ -3,12 +3,13 @@ import { join, relative, sep } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { GitError } from "../git.ts";
 import { isSecretFile } from "../secret-files.ts";
+import { blobId } from "./blob-id.ts";
 import { isShutOff, openDisk, reasonToSkip } from "./disk.ts";
 import { checkCount, Enormous, isListedApart, listFolder } from "./listing.ts";
 import { MODES_FILE, type Modes, modesText, parseModes, SKIPPED_MODE, usualMode } from "./modes.ts";
 import { decodeRecords, encodeRecords } from "./names.ts";
 import { pacer } from "./pacer.ts";
-import { blobId, type Store } from "./store.ts";
+import type { Store } from "./store.ts";
 import type { Skipped, Snapshot } from "./types.ts";
 
 const MOST_BYTES = 2 * 1024 ** 3;

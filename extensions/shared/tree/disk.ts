@@ -1,7 +1,7 @@
 import { accessSync, constants, lstatSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { isSecretFile } from "../secret-files.ts";
+import { blobId } from "./blob-id.ts";
 import { onDisk, parentsOf } from "./names.ts";
-import { blobId } from "./store.ts";
 import type { Entry, Skipped } from "./types.ts";
 
 const LARGEST_FILE = 25 * 1024 * 1024;

@@ -22,9 +22,6 @@ export const storesFolder = (): string => storePath("trees", "v1");
 export const storeFolder = (root: string): string =>
 	join(storesFolder(), `${basename(root).slice(0, 40)}-${createHash("sha1").update(root).digest("hex").slice(0, 12)}`);
 
-export const blobId = (bytes: Uint8Array): string =>
-	createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
-
 // These outrank the project's own attributes, so that bytes are stored as they are.
 export const ATTRIBUTES = "* -text -eol -crlf -filter -ident -working-tree-encoding !diff\n";
 const CONFIG = `[core]\n\tcompression = 1\n\tignoreCase = false\n\tprotectNTFS = ${process.platform === "win32"}\n`;
