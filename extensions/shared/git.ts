@@ -1,5 +1,4 @@
 import { devNull } from "node:os";
-import { execa } from "execa";
 
 export interface GitOptions {
 	input?: string | Uint8Array;
@@ -94,6 +93,8 @@ export async function gitBytes(cwd: string, args: string[], options: GitOptions 
 	const config = [...Object.entries(options.config ?? {}), ...INERT, ...blanked];
 	// Unlike `-c`, this takes a key with "=" in it. It needs Git 2.31.
 	const overrides = config.map(([key], index) => `--config-env=${key}=PYLON_GIT_${index}`);
+	// Loaded here, since many modules import this one and never run Git.
+	const { execa } = await import("execa");
 	const result = await execa("git", [...overrides, command, ...(FLAGS[command] ?? []), ...rest], {
 		cwd,
 		env: environment(config, options),
