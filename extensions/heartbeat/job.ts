@@ -1,9 +1,9 @@
 import { EventEmitter } from "node:events";
 import type { JobState } from "../shared/contract/heartbeat.ts";
+import { runProcessTree } from "../shared/process-tree.ts";
 import { formatDuration, messageOf } from "../shared/text.ts";
 import { Log } from "./log.ts";
 import { matcherFor } from "./pattern.ts";
-import { runProcessTree } from "./process-tree.ts";
 
 /** A pattern may straddle two pieces of output. */
 const OVERLAP = 1000;
