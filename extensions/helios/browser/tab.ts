@@ -1,0 +1,159 @@
+import { EventEmitter, once } from "node:events";
+import type { Dialog, Locator, Page, Request } from "playwright-core";
+import { oneLine, shorten } from "../../shared/text.ts";
+import type { Mask } from "../calls.ts";
+import { changes, findLines, pageOf, References, staleError } from "../outline.ts";
+import { ConsoleLog } from "./console.ts";
+import { type AriaNode, hasFilledField, type Outline, outlineOf } from "./tree.ts";
+
+const SECRET_FIELDS = [
+	"type=password",
+	...["password", "one-time-code", "cc-number", "cc-csc"].map((use) => `autocomplete*=${use}`),
+]
+	.map((attribute) => `input[${attribute} i]`)
+	.join();
+const AWAITED = ["document", "fetch", "xhr", "script"];
+/** How long the requests that an action caused may hold up its result. */
+const SETTLE_MS = 2000;
+
+/** One page, and what the model knows of it. */
+export class Tab {
+	readonly page: Page;
+	readonly console: ConsoleLog;
+	/** While one is open, the page does nothing else. */
+	dialog: Dialog | undefined;
+	readonly #references: References;
+	readonly #events = new EventEmitter();
+	/** What password fields have held, so that a "show password" switch shows nothing. */
+	readonly #secrets = new Set<string>();
+	readonly #pending = new Set<Request>();
+	#requestCount = 0;
+	#seen: { lines?: string[]; heading?: string } = {};
+
+	constructor(page: Page, nextReference: () => number) {
+		this.page = page;
+		this.console = new ConsoleLog(page);
+		this.#references = new References(nextReference);
+		page.on("dialog", (dialog) => {
+			this.dialog = dialog;
+			this.#events.emit("dialog");
+		});
+		page.on("dialogclosed", (dialog) => {
+			if (this.dialog === dialog) this.dialog = undefined;
+		});
+		page.on("domcontentloaded", () => this.forget());
+		page.on("request", (request) => {
+			if (!AWAITED.includes(request.resourceType())) return;
+			this.#pending.add(request);
+			this.#requestCount++;
+		});
+		const ended = (request: Request) => {
+			if (this.#pending.delete(request) && this.#pending.size === 0) this.#events.emit("idle");
+		};
+		page.on("requestfinished", ended).on("requestfailed", ended);
+	}
+
+	/** Has the next report show the page anew. */
+	forget(): void {
+		this.#seen = {};
+	}
+
+	/** Starts a call. Requests that are already under way, such as a long poll, will not be waited for. */
+	begin(): void {
+		this.#pending.clear();
+	}
+
+	/** Gives way if the page opens a dialog, which would block `work` until it is answered. */
+	async unlessDialog<Value>(work: Promise<Value>): Promise<Value | undefined> {
+		const done = new AbortController();
+		const opened = this.dialog ? Promise.resolve() : once(this.#events, "dialog", { signal: done.signal });
+		try {
+			return await Promise.race([work, opened.then(() => undefined)]);
+		} finally {
+			done.abort();
+		}
+	}
+
+	async element(reference: string): Promise<Locator> {
+		const key = this.#references.keyOf(reference);
+		const element = key ? this.page.getByRef(key) : undefined;
+		// Playwright throws when the element's document is gone.
+		if (element && (await element.count().catch(() => 0))) return element;
+		throw staleError(reference);
+	}
+
+	/** Nothing if a frame went away before it could be asked. */
+	async #passwords(): Promise<Set<string> | undefined> {
+		const answers = await Promise.allSettled(
+			this.page
+				.frames()
+				// A frame that has yet to load has no address, and would not answer.
+				.filter((frame) => frame.url())
+				.map((frame) =>
+					frame.locator(SECRET_FIELDS).evaluateAll((all) => all.map((it) => ("value" in it ? String(it.value) : ""))),
+				),
+		);
+		for (const answer of answers) {
+			if (answer.status === "rejected") return undefined;
+			for (const value of answer.value.map(oneLine)) if (value) this.#secrets.add(value);
+		}
+		return this.#secrets;
+	}
+
+	async #read(mask: Mask): Promise<Outline & { heading: string }> {
+		const [roots, title] = await Promise.all([
+			this.page.ariaSnapshotJSON({ mode: "ai", timeout: 20_000 }) as Promise<AriaNode[]>,
+			this.page.title(),
+		]);
+		const secrets = hasFilledField(roots) ? await this.#passwords() : this.#secrets;
+		const outline = outlineOf(roots, this.#references, secrets);
+		const heading = [title, this.page.url()].map((text) => shorten(mask(oneLine(text)), 300));
+		return {
+			...outline,
+			lines: mask(outline.lines.join("\n")).split("\n"),
+			heading: `Page: ${heading.filter(Boolean).join(" · ")}`,
+		};
+	}
+
+	/** Waits for the requests of this call, and says whether they ended in time. */
+	async settle(signal = AbortSignal.timeout(SETTLE_MS)): Promise<boolean> {
+		if (this.#pending.size === 0) return !signal.aborted;
+		const [idle] = await Promise.allSettled([once(this.#events, "idle", { signal })]);
+		if (idle.status === "rejected") this.#pending.clear();
+		return idle.status === "fulfilled";
+	}
+
+	/** Reads again for as long as the page goes on fetching. */
+	async #readSettled(mask: Mask) {
+		const patience = AbortSignal.timeout(SETTLE_MS);
+		for (;;) {
+			const isInTime = await this.settle(patience);
+			const requestCount = this.#requestCount;
+			const outline = await this.#read(mask);
+			if (!isInTime || requestCount === this.#requestCount) return outline;
+		}
+	}
+
+	async snapshot(mask: Mask, page?: number): Promise<string> {
+		const { lines, heading } = await this.#readSettled(mask);
+		this.#seen = { lines, heading };
+		return `${heading}\n${pageOf(lines.join("\n"), page)}`;
+	}
+
+	async changes(mask: Mask): Promise<string> {
+		const { lines, heading } = await this.#readSettled(mask);
+		const before = this.#seen;
+		this.#seen = { lines, heading };
+		return (heading === before.heading ? "" : `${heading}\n`) + changes(before.lines, lines);
+	}
+
+	/** Unlike a snapshot, it gives plain text a reference, and says where links lead. */
+	async find(mask: Mask, text: string): Promise<string> {
+		const { lines, holders, targets } = await this.#readSettled(mask);
+		return findLines(lines, text, (line, index) => {
+			const holder = holders[index];
+			const linked = line.replace(/(?<=\]\()e\d+/g, (name) => `${name} ${shorten(mask(targets.get(name) ?? ""), 200)}`);
+			return holder && !line.startsWith("[") ? `${linked} (in ${this.#references.name(holder)})` : linked;
+		});
+	}
+}
