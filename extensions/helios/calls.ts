@@ -1,5 +1,6 @@
 // What Helios's tools have in common.
 import type { Bus } from "../shared/bus.ts";
+import { hasMask } from "../shared/mask.ts";
 import type { RowDetails } from "../shared/ui/views.ts";
 
 export type Image = { type: "image"; data: string; mimeType: string };
@@ -33,7 +34,7 @@ export function need<Input extends { action: string }, Key extends keyof Input &
 
 export function textToType(input: { action: string; text?: string }): string {
 	const text = need(input, "text");
-	if (text.includes("[masked:")) throw new Error("A mask cannot be typed. Ask the user to enter the secret.");
+	if (hasMask(text)) throw new Error("A mask cannot be typed. Ask the user to enter the secret.");
 	return text;
 }
 

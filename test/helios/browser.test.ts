@@ -29,7 +29,8 @@ const WIDGETS = `<title>Widgets</title><a href=/long>Long</a> <a href=/long targ
 <button onclick="this.remove()">Once</button><button onclick="out.textContent = 'Hello ' + prompt('Name?')">Ask</button>
 <input type=password aria-label=Saved value=stored-pass id=saved><button onclick="saved.type = 'text'">Reveal</button>
 <input aria-label=Query onkeydown="if (event.key === 'Enter') setTimeout(() => out.textContent = 'Searched', 300)">
-<div onmouseenter="out.textContent = 'A tip'">Plain words</div><p id=out></p><iframe src=/frame></iframe>`;
+<div onmouseenter="out.textContent = 'A tip'">Plain words</div><p id=out></p><iframe src=/frame></iframe>
+<iframe loading=lazy style="display: block; margin-top: 20000px" src=/lazy></iframe>`;
 
 const LONG = Array.from({ length: 400 }, (_, index) => `<p>Paragraph ${index} of a long page.</p>`).join("");
 
@@ -99,6 +100,7 @@ describe.skipIf(missing("chromium"))("helios_browser", () => {
 			"/": WIDGETS,
 			"/frame":
 				"<input type=password aria-label=Inner value=framed-pass><button onclick=\"this.textContent='Hit'\">Framed</button>",
+			"/lazy": "Far below",
 			"/long": `<title>Long</title><p>Key: ${key}</p>${LONG}`,
 		});
 		const pi = await startHelios({ on: ["guard"], env: { DEPLOY_TOKEN: key } });
@@ -107,6 +109,7 @@ describe.skipIf(missing("chromium"))("helios_browser", () => {
 		const page = await said("start", { url: `127.0.0.1:${site.port}` });
 		const on = (name, input) => ({ ref: refOf(page, name), ...input });
 		expect(page).toMatch(/^\[Text from 127/);
+		expect(page).toContain("Far below");
 		expect(page).not.toMatch(/stored-pass|framed-pass/);
 		expect(await said("click", on("Reveal"))).toContain("Nothing changed.");
 		expect(await said("click", on("Framed"))).toMatch(/Changed:\n− .*Framed.*\n\+ .*Hit/);

@@ -20,7 +20,9 @@ const DEFAULT_PORT = 9222;
 function causeOf(error: unknown): string {
 	const [first = "", ...log] = clean(messageOf(error)).split("\n");
 	const reason = log.findLast((line) => /intercepts|is not |not find|outside of/.test(line));
-	return first.replace(/^\w+\.\w+: (Error: )?/, "") + (reason ? ` ${oneLine(reason).replace(/^- /, "")}` : "");
+	const cause = first.replace(/^\w+\.\w+: (Error: )?/, "") + (reason ? ` ${oneLine(reason).replace(/^- /, "")}` : "");
+	// It quotes the element that is in the way, which may be a password field.
+	return cause.replace(/ value=".*>/, " …>");
 }
 
 export class Call {

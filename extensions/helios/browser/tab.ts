@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
-import type { Dialog, Locator, Page, Request } from "playwright-core";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Dialog, Frame, Locator, Page, Request } from "playwright-core";
 import { oneLine, shorten } from "../../shared/text.ts";
 import type { Mask } from "../calls.ts";
 import { changes, findLines, pageOf, References, staleError } from "../outline.ts";
@@ -15,6 +16,11 @@ const SECRET_FIELDS = [
 const AWAITED = ["document", "fetch", "xhr", "script"];
 /** How long the requests that an action caused may hold up its result. */
 const SETTLE_MS = 2000;
+const SNAPSHOT_MS = 20_000;
+const SLOW_FRAME_MS = 4000;
+const EMPTY_FRAME_MS = 250;
+
+const isLoaded = (frame: Frame) => frame.url() !== "";
 
 /** One page, and what the model knows of it. */
 export class Tab {
@@ -85,13 +91,13 @@ export class Tab {
 	/** Nothing if a frame went away before it could be asked. */
 	async #passwords(): Promise<Set<string> | undefined> {
 		const answers = await Promise.allSettled(
-			this.page
-				.frames()
-				// A frame that has yet to load has no address, and would not answer.
-				.filter((frame) => frame.url())
-				.map((frame) =>
-					frame.locator(SECRET_FIELDS).evaluateAll((all) => all.map((it) => ("value" in it ? String(it.value) : ""))),
-				),
+			this.page.frames().map((frame) => {
+				const values = frame
+					.locator(SECRET_FIELDS)
+					.evaluateAll((all) => all.map((it) => ("value" in it ? String(it.value) : "")));
+				// A frame that has nothing in it yet does not answer.
+				return isLoaded(frame) ? values : Promise.race([values, sleep(EMPTY_FRAME_MS, [])]);
+			}),
 		);
 		for (const answer of answers) {
 			if (answer.status === "rejected") return undefined;
@@ -100,11 +106,22 @@ export class Tab {
 		return this.#secrets;
 	}
 
+	/** Playwright waits for every frame, and a lazy one would never come. One that is not in time is left out. */
+	async #tree(): Promise<AriaNode[]> {
+		const parents = new Set(
+			this.page.frames().flatMap((frame) => (isLoaded(frame) ? [] : (frame.parentFrame() ?? []))),
+		);
+		const hurry = (parent: Frame) =>
+			parent.locator("iframe[loading=lazy i]").evaluateAll((all) => {
+				for (const frame of all) Object.assign(frame, { loading: "eager" });
+			});
+		await Promise.allSettled([...parents].map(hurry));
+		const timeout = parents.size > 0 ? SLOW_FRAME_MS : SNAPSHOT_MS;
+		return (await this.page.ariaSnapshotJSON({ mode: "ai", timeout })) as AriaNode[];
+	}
+
 	async #read(mask: Mask): Promise<Outline & { heading: string }> {
-		const [roots, title] = await Promise.all([
-			this.page.ariaSnapshotJSON({ mode: "ai", timeout: 20_000 }) as Promise<AriaNode[]>,
-			this.page.title(),
-		]);
+		const [roots, title] = await Promise.all([this.#tree(), this.page.title()]);
 		const secrets = hasFilledField(roots) ? await this.#passwords() : this.#secrets;
 		const outline = outlineOf(roots, this.#references, secrets);
 		const heading = [title, this.page.url()].map((text) => shorten(mask(oneLine(text)), 300));
