@@ -11,6 +11,7 @@ export const SETTINGS = {
 		about: "Give the agent's browser and emulator a window",
 		schema: (z) => z.boolean(),
 		default: false,
+		...USERS_OWN,
 	}),
 	"helios.sandbox": setting({
 		about: "Run pages in Chromium's own sandbox, which some containers do not allow",
