@@ -3,7 +3,6 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import * as fc from "fast-check";
-import { vi } from "vitest";
 import { editTool, patchTool, readTool } from "../../extensions/edit/tools.ts";
 import { textOf } from "../harness/model.ts";
 import { scratch, writeFiles } from "../harness/scratch.ts";
@@ -14,7 +13,7 @@ export const patchOf = (...lines) => ["*** Begin Patch", ...lines, "*** End Patc
 
 export function workbench(files, { numbered = true } = {}) {
 	const cwd = writeFiles(scratch("edit"), files);
-	vi.stubEnv("PI_CODING_AGENT_DIR", scratch("agent"));
+	process.env.PI_CODING_AGENT_DIR = scratch("agent");
 	const sessionManager = SessionManager.inMemory(cwd);
 	const tools = { read: readTool(numbered), edit: editTool(numbered), apply_patch: patchTool };
 
