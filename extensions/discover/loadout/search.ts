@@ -42,12 +42,14 @@ async function ranked(tools: ToolInfo[], query: string): Promise<ToolInfo[]> {
 	return names.flatMap((name) => tools.find((tool) => tool.name === name) ?? []);
 }
 
+const singularWords = (text: string) => ` ${text.toLowerCase()} `.replace(/s?[^\w-]+/g, " ");
+
 /** The tools that a query names, or whose kind it names, or else the best match. */
 async function wantedBy(query: string, all: ToolInfo[], loadable: ToolInfo[]): Promise<ToolInfo[]> {
-	const text = ` ${query.toLowerCase().replace(/[^\w-]+/g, " ")} `;
-	const says = (phrase?: string) => phrase !== undefined && text.includes(` ${phrase.toLowerCase()} `);
+	const text = singularWords(query);
+	const says = (phrase?: string) => phrase !== undefined && text.includes(singularWords(phrase));
 	// "read" and "edit" are ordinary words too.
-	const named = all.filter(({ name }) => says(name) && (/_/.test(name) || text.trim() === name));
+	const named = all.filter(({ name }) => says(name) && (/_/.test(name) || text === singularWords(name)));
 	const matches = await ranked(loadable, query);
 	const outright = matches.filter(({ name }) => says(name) || says(groupOf(name)?.[0]));
 	const wanted = [...named.filter((tool) => !loadable.includes(tool)), ...outright];
