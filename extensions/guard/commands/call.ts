@@ -1,5 +1,6 @@
 // A command, reduced to the programs it starts. Arguments are plain strings, with two marks from Unicode's private use
 // area where the shell would do more than copy text.
+import { quote } from "../../shared/shell-quote.ts";
 
 /** Stands for text that is known only when the command runs. The name of its variable, if any, follows it. */
 export const UNKNOWN = "\ue000";
@@ -97,9 +98,6 @@ export function options(args: string[], valued = "", { stopAtOperand = false } =
 		values: (wanted) => named(wanted).flatMap(([, value]) => value ?? []),
 	};
 }
-
-export const quote = (text: string): string =>
-	/^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
 /** A call as one line that a person can read. */
 export const spell = (call: Call): string =>

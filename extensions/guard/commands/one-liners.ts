@@ -1,5 +1,6 @@
 // Short programs in Python, JavaScript, Ruby, Perl and PHP, reduced to the shell commands that would do the same.
-import { type Call, markGlobs, options, quote, type Started, UNKNOWN } from "./call.ts";
+import { quote } from "../../shared/shell-quote.ts";
+import { type Call, markGlobs, options, type Started, UNKNOWN } from "./call.ts";
 
 /** Interpreters, each with the flags whose value is code. */
 export const INTERPRETERS = new Map([

@@ -2,8 +2,9 @@
 import { globSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { parse } from "jsonc-parser";
+import { quote } from "../../shared/shell-quote.ts";
 import { findUp, smallText } from "../paths/place.ts";
-import { type Call, isUnknown, names, options, quote, type Started } from "./call.ts";
+import { type Call, isUnknown, names, options, type Started } from "./call.ts";
 
 interface Manifest {
 	name?: unknown;

@@ -1,5 +1,6 @@
 // The common forms of PowerShell and cmd, rewritten as the shell commands that do the same.
-import { quote, UNKNOWN, upTo } from "./call.ts";
+import { quote } from "../../shared/shell-quote.ts";
+import { UNKNOWN, upTo } from "./call.ts";
 
 const TOKEN =
 	/@(['"])[\s\S]*?(?:\1@|$)|#.*|\d?>>?(?:&\d)?|&&|\|\||[;|\n{}(),]|(?:'[^']*'|"(?:[^"`]|`.)*"|`.|[^\s;|{}(),>'"`])+/g;

@@ -1,7 +1,9 @@
 // Splits a plain list of commands, so that each can have a sandbox of its own: in `git pull && npm test`, the tests
 // must not see the key that Git needs.
+
 import { type CommandNode, type PipelineNode, parse } from "unbash";
-import { type Call, isUnknown, names, quote } from "../commands/call.ts";
+import { quote } from "../../shared/shell-quote.ts";
+import { type Call, isUnknown, names } from "../commands/call.ts";
 import { readCommand } from "../commands/judge.ts";
 import { type Place, realPath } from "../paths/place.ts";
 

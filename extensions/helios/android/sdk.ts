@@ -1,9 +1,11 @@
 // The user's Android tools. Every command is fixed here: the model supplies only names, and those are checked.
+
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { runProcessTree } from "../../shared/process-tree.ts";
+import { quote } from "../../shared/shell-quote.ts";
 import { clean, messageOf } from "../../shared/text.ts";
 import { type AndroidProgram, findAndroidProgram } from "../programs.ts";
 import type { HeliosSettings } from "../settings.ts";
@@ -23,8 +25,6 @@ export interface Started {
 	/** Gives it `graceMs` to end by itself. */
 	stop(graceMs?: number): Promise<void>;
 }
-
-const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
 export class Sdk {
 	readonly settings: HeliosSettings;

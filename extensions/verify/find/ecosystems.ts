@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { posix } from "node:path";
+import { quote } from "../../shared/shell-quote.ts";
 import type { Folder } from "./folder.ts";
 import { type Declared, packageManager, recipeChecks, scriptChecks } from "./scripts.ts";
 
@@ -13,8 +14,6 @@ export interface Ecosystem {
 	env?: Record<string, string>;
 	checks(folder: Folder): Declared[];
 }
-
-const quote = (word: string) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /** The commands whose condition holds, by name. */
 const when = (commands: Record<string, string | false>, coversPackages = false): Declared[] =>

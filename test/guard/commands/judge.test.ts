@@ -3,11 +3,11 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { quote } from "../../../extensions/guard/commands/call.ts";
 import { readCommand } from "../../../extensions/guard/commands/judge.ts";
 import { firstChange } from "../../../extensions/guard/commands/read-only.ts";
 import { MACHINE_RULES } from "../../../extensions/guard/commands/rules/machine.ts";
 import { SERVICE_RULES } from "../../../extensions/guard/commands/rules/services.ts";
+import { quote } from "../../../extensions/shared/shell-quote.ts";
 import { git, makeRepo, scratch, writeFiles } from "../../harness/scratch.ts";
 import { dirtyProject, findingsIn, misjudged, placeAt, standing } from "../fixture.ts";
 
