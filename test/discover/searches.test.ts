@@ -5,11 +5,11 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Catalog } from "../../extensions/discover/indexer/catalog.ts";
 import { graph } from "../../extensions/discover/indexer/graph.ts";
-import { blobId } from "../../extensions/discover/indexer/source.ts";
 import { outline, searchSymbols } from "../../extensions/discover/indexer/symbols.ts";
 import { searchText } from "../../extensions/discover/indexer/text.ts";
 import { mostlyDistinctWords, wordsIn } from "../../extensions/discover/indexer/words.ts";
 import { revisionTag } from "../../extensions/shared/numbered.ts";
+import { blobId } from "../../extensions/shared/tree/blob-id.ts";
 import { scratch, stopLater, writeFiles } from "../harness/scratch.ts";
 
 const FILES = {

@@ -11,9 +11,10 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { blobId } from "../../../extensions/shared/tree/blob-id.ts";
 import { Capturer } from "../../../extensions/shared/tree/capture.ts";
 import { planWrites } from "../../../extensions/shared/tree/plan-writes.ts";
-import { blobId, Store } from "../../../extensions/shared/tree/store.ts";
+import { Store } from "../../../extensions/shared/tree/store.ts";
 import { git, makeRepo, scratch, writeFiles } from "../../harness/scratch.ts";
 
 function track(root, store = new Store(join(scratch(), "store"))) {
