@@ -10,7 +10,7 @@ export async function sandboxHealth({ settings, sandbox }: Guard): Promise<Healt
 	if (!(await settings.get())["guard.sandbox"]) {
 		return { state: "warning", text: "the sandbox is off", fix: "Run /guard sandbox on." };
 	}
-	const probed = await sandbox.probe();
+	const probed = await (await sandbox()).probe();
 	return "problem" in probed
 		? { state: "warning", text: `no sandbox: ${probed.problem}`, fix: probed.fix }
 		: { state: "ok", text: `sandboxed by ${probed.name}` };

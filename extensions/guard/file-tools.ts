@@ -42,7 +42,7 @@ export async function fileAct(
 		{ kind: "code", text },
 		{ kind: "diff", text: diffOf(input, secrets.maskerFor([first])(smallText(first) ?? "")) },
 	];
-	const hooks = configuredPaths(place, await sandbox.gitConfig(place));
+	const hooks = configuredPaths(place, await (await sandbox()).gitConfig(place));
 	const findings = accesses.flatMap((access) => {
 		const found = pathFindings(access, place.cwd, place);
 		const subject = realPath(access.path);

@@ -1,7 +1,7 @@
 // The one policy object: the main session, child sessions, checks and jobs all act through it.
 import { homedir, tmpdir } from "node:os";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import type { Host } from "../shared/capability.ts";
+import { type Host, load, once } from "../shared/capability.ts";
 import type { Asker, Refusal } from "../shared/contract/guard.ts";
 import { resolveToolPath } from "../shared/file-changes.ts";
 import { projectRoot } from "../shared/paths.ts";
@@ -9,7 +9,6 @@ import { openSettings, type Settings } from "../shared/settings/settings.ts";
 import { addressFindings } from "./addresses.ts";
 import { Gate, type Situation } from "./gate.ts";
 import { gitFolders, type Place, realPath } from "./paths/place.ts";
-import { Sandbox } from "./sandbox/sandbox.ts";
 import { Secrets } from "./secrets/secrets.ts";
 import { SETTINGS } from "./settings.ts";
 
@@ -20,15 +19,14 @@ export class Guard {
 	readonly project: string;
 	readonly settings: Settings<typeof SETTINGS>;
 	readonly secrets: Secrets;
-	readonly sandbox: Sandbox;
 	readonly gate: Gate;
+	readonly sandbox = once(async () => new (await load(() => import("./sandbox/sandbox.ts"))).Sandbox(this.host));
 
 	constructor(host: Host) {
 		this.host = host;
 		this.project = realPath(projectRoot(host.ctx.cwd));
 		this.settings = openSettings(host, SETTINGS);
 		this.secrets = new Secrets(this.project, host.ctx.cwd);
-		this.sandbox = new Sandbox(host);
 		this.gate = new Gate(host, this.project, (text) => this.secrets.mask(text));
 	}
 

@@ -52,7 +52,8 @@ export async function clearCommand(
 	if (hasMask(command)) return { allowed: false, reason: `Guard refused this: it holds a mask. ${MASK_ADVICE}` };
 	const { reading, ...act } = commandAct(guard, command, situation, language);
 	const readOnly = await guard.inPlanMode();
-	const contained = language === "bash" && settings["guard.sandbox"] && (await guard.sandbox.isUsable());
+	const sandbox = await guard.sandbox();
+	const contained = language === "bash" && settings["guard.sandbox"] && (await sandbox.isUsable());
 	const asksToLeave = contained && ASKS_TO_LEAVE.test(command);
 	if (readOnly) {
 		const isOpaque = language === "powershell" && !isPlainPowerShell(command);
@@ -66,16 +67,16 @@ export async function clearCommand(
 	const outcome = await guard.gate.decide({ ...act, canLeave, reviewed: true }, situation);
 	if (!outcome.allowed) return outcome;
 
-	const run = await guard.sandbox.prepare({ command, prefix, reading, place, outcome, contained, readOnly, canLeave });
+	const run = await sandbox.prepare({ command, prefix, reading, place, outcome, contained, readOnly, canLeave });
 	const mayPlant = outcome.findings.some(({ category }) => /^(extensions|gitInternals|unsandboxed)$/.test(category));
-	const watch = new Watch(mayPlant || readOnly ? [] : run.unprotected, guard.sandbox.seen);
+	const watch = new Watch(mayPlant || readOnly ? [] : run.unprotected, sandbox.seen);
 	return {
 		allowed: true,
 		command: run.command,
 		paths: pathsNamed(reading),
 		sources: reading.calls.flatMap(remoteAddresses).map((address) => URL.parse(unmarked(address))?.host ?? "the web"),
 		async finish(output, failed) {
-			if (mayPlant) remember(run.unprotected, guard.sandbox.seen);
+			if (mayPlant) remember(run.unprotected, sandbox.seen);
 			const undone = await watch.settle(async (text, shown) => {
 				const findings = [
 					finding("extensions", "planted-code", `ran while ${text} changed, and code there runs unconfined`),

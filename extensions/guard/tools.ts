@@ -6,21 +6,19 @@ import type {
 	ToolResultEvent,
 	ToolResultEventResult,
 } from "@earendil-works/pi-coding-agent";
+import { load, once } from "../shared/capability.ts";
 import type { Asker } from "../shared/contract/guard.ts";
 import { changedPaths, type FileChange, fileChanges, resolveExistingPath } from "../shared/file-changes.ts";
 import { hasMask } from "../shared/mask.ts";
 import { messageOf, textOf } from "../shared/text.ts";
 import { addressFindings } from "./addresses.ts";
-import { fileAct } from "./file-tools.ts";
 import { finding } from "./findings.ts";
 import type { Situation } from "./gate.ts";
 import type { Guard } from "./guard.ts";
 import { pathFindings } from "./paths/rules.ts";
-import { remember } from "./sandbox/watch.ts";
 import { MASK_ADVICE, mapStrings } from "./secrets/masker.ts";
-import { restoreMasks } from "./secrets/restore.ts";
 import { maskOutputFile, withoutCutWords } from "./secrets/streams.ts";
-import { type ClearedCommand, clearCommand } from "./shell.ts";
+import type { ClearedCommand } from "./shell.ts";
 
 type Input = Record<string, unknown>;
 type ToolCall = { toolName: string; input: Input };
@@ -33,6 +31,11 @@ interface Running extends Partial<Pick<ClearedCommand, "finish" | "sources">> {
 	/** It was allowed to write a hook or an extension. */
 	addsCode?: boolean;
 }
+
+// Most of Guard is for commands and changes, which a session that only reads need not load.
+const shellChecks = once(() => load(() => import("./shell.ts")));
+const fileChecks = once(() => load(() => import("./file-tools.ts")));
+const restoring = once(() => load(() => import("./secrets/restore.ts")));
 
 const MCP_TOOL = /^mcp__|^(list|read)_mcp_resource/;
 
@@ -83,6 +86,7 @@ export class ToolGuard {
 	private async shell(language: "bash" | "powershell", input: Input, situation: Situation): Promise<Running | string> {
 		const command = String(input.command);
 		const prefix = this.pi.getSettings().shellCommandPrefix;
+		const { clearCommand } = await shellChecks();
 		const cleared = await clearCommand(this.guard, command, situation, { language, prefix });
 		if (!cleared.allowed) return cleared.reason;
 		input.command = cleared.command;
@@ -93,6 +97,7 @@ export class ToolGuard {
 		const { guard } = this;
 		if (await guard.inPlanMode()) return "Plan mode is on, and nothing may be changed.";
 		const paths = changedPaths(changes);
+		const [{ restoreMasks }, { fileAct }] = [await restoring(), await fileChecks()];
 		const restored = restoreMasks(call.input, situation.place.cwd, paths, guard.secrets);
 		if (typeof restored === "string") return restored;
 		const outcome = await guard.gate.decide(await fileAct(guard, call, changes, situation.place), situation);
@@ -147,7 +152,7 @@ export class ToolGuard {
 		this.running.delete(toolCallId);
 		// Later handlers see what the model wrote, not the sandbox's wrapper or a restored secret.
 		Object.assign(event.input, original);
-		if (addsCode) remember(paths, this.guard.sandbox.seen);
+		if (addsCode) (await load(() => import("./sandbox/watch.ts"))).remember(paths, (await this.guard.sandbox()).seen);
 		const output = textOf(content);
 		const note = await finish?.(output, isError);
 		await secrets.refresh();
