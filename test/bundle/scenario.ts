@@ -92,7 +92,7 @@ async function breakAndMend(pi, { source }) {
 	);
 	expect(resultsOf(events, "write")[0]).toContain("Held back");
 	expect(resultsOf(events, "verify")).toEqual([
-		expect.stringContaining("half-done"),
+		expect.stringContaining("Failed: test"),
 		expect.stringContaining("passed"),
 	]);
 	expect(notices(events)).toContain("Plan complete");
@@ -122,7 +122,7 @@ export async function playScenario(cwd, project) {
 
 	const resumed = await startFamily({ world, args: ["--continue"] });
 	expect(await resumed.command("/todos")).toContain("2/2");
-	expect((await resumed.call("sieve_recall", { query: "half-done" })).text).toContain("verify");
+	expect((await resumed.call("sieve_recall", { query: "Failed: test" })).text).toContain("verify");
 	expect(requestText(world.requests.at(-1))).toMatch(/Add a playground page[\s\S]*Never push for me/);
 	expect(pi.stderr() + resumed.stderr()).toBe("");
 }
