@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync } from "node:fs";
+import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import { VERSION } from "@earendil-works/pi-coding-agent";
 import { type Host, load } from "../shared/capability.ts";
@@ -16,7 +16,10 @@ function storeHealth(): Health {
 	while (!existsSync(folder)) folder = dirname(folder);
 	try {
 		accessSync(`${folder}/.`, constants.W_OK);
-		return { state: "ok", text: "store writable" };
+		// Some network file systems report no size at all.
+		const { blocks, bavail } = statfsSync(folder);
+		if (blocks === 0 || bavail > 0) return { state: "ok", text: "store writable" };
+		return { state: "failed", text: `The disk of ${folder} is full`, fix: "Free some space on it." };
 	} catch (error) {
 		const fix = "Make it a writable folder, or point PI_CODING_AGENT_DIR at one.";
 		return { state: "failed", text: `Cannot write to ${folder}: ${messageOf(error)}`, fix };

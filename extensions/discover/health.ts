@@ -1,6 +1,7 @@
 import { type Host, load } from "../shared/capability.ts";
 import type { Description, Health } from "../shared/contract/core.ts";
 import { count, messageOf } from "../shared/text.ts";
+import { remedyFor } from "../shared/tree/remedy.ts";
 import type { CodeIndex } from "./code-index.ts";
 import { toolsAction } from "./loadout/command.ts";
 import { type Loadout, SETTINGS } from "./loadout/loadout.ts";
@@ -15,7 +16,7 @@ async function indexHealth(index: () => Promise<CodeIndex>): Promise<Health> {
 		};
 	} catch (error) {
 		if (!(error instanceof Declined)) return { state: "failed", text: messageOf(error), fix: "Reinstall Pylon." };
-		return { state: "warning", text: `No code index: ${error.reason}`, fix: "Start Pi in a project's folder." };
+		return { state: "warning", text: `No code index: ${error.reason}`, fix: remedyFor(error.reason) };
 	}
 }
 

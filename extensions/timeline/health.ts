@@ -1,5 +1,6 @@
 import type { Description } from "../shared/contract/core.ts";
 import { count } from "../shared/text.ts";
+import { remedyFor } from "../shared/tree/remedy.ts";
 import { STORE_SETTINGS } from "../shared/tree/settings.ts";
 import type { Recorder } from "./recorder.ts";
 
@@ -10,7 +11,7 @@ export const describeTimeline = (recorder: () => Promise<Recorder>): Description
 		const { tree } = await recorder();
 		const snapshot = await tree.snapshot();
 		if (snapshot.hash === undefined) {
-			const fix = "Start Pi in a project's folder, with Git 2.31 or newer and its bulk in .gitignore.";
+			const fix = remedyFor(snapshot.declined);
 			return [{ state: "warning", text: `no checkpoints: ${snapshot.declined}`, fix }];
 		}
 		const sizes = (await tree.store.text(["count-objects", "-v"])).matchAll(/^size(?:-pack)?: (\d+)$/gm);

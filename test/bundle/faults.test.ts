@@ -1,12 +1,12 @@
 // The whole bundle when the machine or the moment is wrong: the work goes on, and each message names the cause.
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { CONTROLS, makeWorld, ROOT } from "../harness/home.ts";
 import { call } from "../harness/model.ts";
 import { missing } from "../harness/programs.ts";
-import { notices, startPi } from "../harness/rpc.ts";
+import { notices, results, startPi } from "../harness/rpc.ts";
 import { makeRepo, scratch } from "../harness/scratch.ts";
 import { startTerminal } from "../harness/terminal.ts";
 import { work } from "./work.ts";
@@ -27,6 +27,18 @@ test("with a store that cannot be written", async () => {
 	const pi = await startPi({ files: { ".pi/agent/pylon": "a file, not a folder" } });
 	expect(notices(await work(pi))).toMatch(/No checkpoints.*ENOTDIR/);
 	expect(await pi.command("/pylon doctor")).toMatch(/Core: Cannot write/);
+});
+
+test.skipIf(missing("bwrap"))("with the store on a full disk", async () => {
+	const world = await makeWorld({ cwd: makeRepo({ "notes.txt": "kept\n" }) });
+	const store = join(world.agentDir, "pylon");
+	const onSmallDisk = ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", "--size", "4096", "--tmpfs", store];
+	const pi = await startPi({ world, launcher: [...onSmallDisk, "sh", "-c", 'echo > "$0/filler"; exec "$@"', store] });
+	const events = await pi.run("Edit.", call("edit", { path: "notes.txt", edits: [{ oldText: "kept", newText: "x" }] }));
+	expect(notices(events)).toMatch(/No checkpoints.*no space left/is);
+	expect(results(events)[0].text).toMatch(/no space left.*Nothing was changed/);
+	expect(readFileSync(join(pi.cwd, "notes.txt"), "utf8")).toBe("kept\n");
+	expect(await pi.command("/pylon doctor")).toMatch(/Core: The disk of .* is full.*Timeline: .*Fix: Free some space/s);
 });
 
 test("with every stored file damaged", async () => {

@@ -33,10 +33,11 @@ async function replyTo(request, planned) {
 	return { value };
 }
 
-/** Takes the options of `makeWorld`, or a `world`, and Pi's `args`. It is stopped when the test ends. */
-export async function startPi({ world: given, args = [], ...options } = {}) {
+/** Takes the options of `makeWorld`, or a `world`, Pi's `args` and a `launcher`. It is stopped when the test ends. */
+export async function startPi({ world: given, args = [], launcher = [], ...options } = {}) {
 	const world = given ?? (await makeWorld(options));
-	const child = spawn(process.execPath, [PI, "--mode", "rpc", ...args], { cwd: world.cwd, env: world.env });
+	const [program, ...words] = [...launcher, process.execPath, PI, "--mode", "rpc", ...args];
+	const child = spawn(program, words, { cwd: world.cwd, env: world.env });
 	const events = new EventEmitter();
 	const [log, dialogs, replies] = [[], [], []];
 	let [stderr, partial, commandCount] = ["", "", 0];
