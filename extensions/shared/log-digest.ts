@@ -1,6 +1,8 @@
 import { clean, shorten } from "./text.ts";
 
 const LINE_LENGTH = 400;
+/** Most lines are, and cleaning each line of a huge log would stall typing. */
+const PLAIN = /^[ -~]*$/;
 const GAP_COST = "[… lines 1000000-1000000 left out]\n".length;
 const [LINES_BEFORE, LINES_AFTER] = [2, 12];
 
@@ -15,7 +17,7 @@ export const logLines = (log: string): string[] =>
 	log
 		.trimEnd()
 		.split(/\r*\n/)
-		.map((line) => clean(line.slice(line.lastIndexOf("\r") + 1)).trimEnd());
+		.map((line) => (PLAIN.test(line) ? line : clean(line.slice(line.lastIndexOf("\r") + 1))).trimEnd());
 
 /** The indexes of the lines that tell of a failure: the surest first, and repeats of one message last. */
 export function failingLines(lines: string[]): number[] {
