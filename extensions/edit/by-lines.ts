@@ -1,9 +1,9 @@
 import { DEFAULT_MAX_LINES } from "@earendil-works/pi-coding-agent";
-import { type Edit, LINE_PREFIX, type LineRange, type Splice } from "../shared/numbered.ts";
+import { type Edit, formatRange, LINE_PREFIX, type LineRange, type Splice } from "../shared/numbered.ts";
 import { bestStarts } from "./locate.ts";
 import { changesInThisBatch, recallLines, type Session } from "./shown.ts";
 import type { TextFile } from "./text-file.ts";
-import { formatRange, Mismatch } from "./view.ts";
+import { Mismatch } from "./view.ts";
 
 const CONTEXT_LINES = 5;
 

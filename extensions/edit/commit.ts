@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { withFileMutationQueue } from "@earendil-works/pi-coding-agent";
 import { storePath } from "../shared/paths.ts";
-import { messageOf } from "../shared/text.ts";
+import { codeOf, messageOf } from "../shared/text.ts";
 
 export type Step =
 	| { kind: "write"; path: string; before: Buffer; after: Buffer }
@@ -15,8 +15,6 @@ export type Step =
 
 /** Holds a file's old bytes while it is being overwritten. Only a crash, or a failure to put them back, leaves them. */
 export const rescueFolder = (): string => storePath("rescued");
-
-const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code;
 
 /** An error's message or, for one from the system, its plain words without the call and the path. */
 export const causeOf = (error: unknown): string =>

@@ -1,6 +1,13 @@
 import type { AgentToolResult, EditToolDetails } from "@earendil-works/pi-coding-agent";
 import { resolveExistingPath } from "../shared/file-changes.ts";
-import { type EditInput, type FileDetails, revisionTag, type Splice, tagLine } from "../shared/numbered.ts";
+import {
+	type EditInput,
+	type FileDetails,
+	formatRange,
+	revisionTag,
+	type Splice,
+	tagLine,
+} from "../shared/numbered.ts";
 import { refuseOverlap, spliceByLines } from "./by-lines.ts";
 import { spliceByText } from "./by-text.ts";
 import { causeOf, commit, withFilesQueued } from "./commit.ts";
@@ -9,7 +16,7 @@ import { encodingNote } from "./foreign-bytes.ts";
 import { isNestedCall, type Session } from "./shown.ts";
 import { applySplices, narrow } from "./splice.ts";
 import { readTarget, TextFile } from "./text-file.ts";
-import { excerpt, formatRange, Mismatch } from "./view.ts";
+import { excerpt, Mismatch } from "./view.ts";
 
 const MAX_EDITS = 1000;
 const MAX_PLACES_LISTED = 20;

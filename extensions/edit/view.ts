@@ -34,8 +34,6 @@ export function excerpt(file: TextFile, wanted: LineRange[]): Excerpt {
 	return { text: rows.join("\n"), ranges };
 }
 
-export const formatRange = (first: number, last: number): string => (first === last ? `${first}` : `${first}-${last}`);
-
 /** A failure that the model can put right once it sees these lines. */
 export class Mismatch extends Error {
 	readonly wanted: LineRange[];

@@ -2,6 +2,7 @@ import { lstatSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { codeOf } from "./text.ts";
 
 /** What one call does to one file. Paths are absolute, and symlinks in them are not followed. */
 export type FileChange =
@@ -40,7 +41,7 @@ function isAbsent(path: string): boolean {
 		lstatSync(path);
 		return false;
 	} catch (error) {
-		return (error as NodeJS.ErrnoException).code === "ENOENT";
+		return codeOf(error) === "ENOENT";
 	}
 }
 

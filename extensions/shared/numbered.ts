@@ -46,6 +46,8 @@ export interface Revision {
 /** First and last line, inclusive. */
 export type LineRange = [first: number, last: number];
 
+export const formatRange = (first: number, last: number): string => (first === last ? `${first}` : `${first}-${last}`);
+
 /** Says that the result's text has numbered lines of this file: `parseNumbered` returns them. */
 export interface FileView {
 	/** Absolute. */

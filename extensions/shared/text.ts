@@ -35,6 +35,9 @@ export function formatDuration(ms: number): string {
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
+/** A system error's code, such as `ENOENT`. */
+export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
+
 /** The text of a message's content, without its images, thinking and tool calls. */
 export const textOf = (content: string | readonly { type: string; text?: string }[]): string =>
 	typeof content === "string" ? content : content.flatMap((block) => block.text ?? []).join("\n");

@@ -1,7 +1,7 @@
 // From a file on disk to what the index stores about it.
 import { closeSync, constants, openSync, readSync, realpathSync } from "node:fs";
 import { dirname, sep } from "node:path";
-import { messageOf } from "../../shared/text.ts";
+import { codeOf, messageOf } from "../../shared/text.ts";
 import { onDisk } from "../../shared/tree/names.ts";
 import { type Declaration, declarationsIn } from "../parse/declarations.ts";
 import { grammarOfPath, grammarOfScript } from "../parse/languages.ts";
@@ -58,7 +58,7 @@ export function readSource(root: string, path: string): Buffer | string {
 		const bytes = readAll(onDisk(root, path));
 		return bytes.length > LARGEST_FILE ? "very large" : bytes;
 	} catch (error) {
-		if (UNREADABLE.test((error as NodeJS.ErrnoException).code ?? "")) return "unreadable";
+		if (UNREADABLE.test(codeOf(error) ?? "")) return "unreadable";
 		throw error;
 	}
 }

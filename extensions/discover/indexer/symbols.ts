@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { numberLine, revisionTag, tagLine } from "../../shared/numbered.ts";
+import { formatRange, numberLine, revisionTag, tagLine } from "../../shared/numbered.ts";
 import { count, shorten } from "../../shared/text.ts";
 import { type Declaration, FUNCTION_KINDS, TYPE_KINDS, VALUE_KINDS } from "../parse/declarations.ts";
 import { grammarsNamed } from "../parse/languages.ts";
@@ -35,10 +35,8 @@ export interface Match extends Declaration {
 	tier: number;
 }
 
-export const formatRange = ({ start, end }: Declaration): string => (start === end ? `${start}` : `${start}-${end}`);
-
 export const formatMatch = (match: Match): string =>
-	`${match.file.path}:${formatRange(match)} ${match.kind}${match.container && ` in ${match.container}`}: ${match.signature}`;
+	`${match.file.path}:${formatRange(match.start, match.end)} ${match.kind}${match.container && ` in ${match.container}`}: ${match.signature}`;
 
 /** The declarations that match, best first. */
 export async function findDeclarations(catalog: Catalog, files: ProjectFile[], query: NameQuery): Promise<Match[]> {

@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { getPackageDir } from "@earendil-works/pi-coding-agent";
 import { isWithin } from "../../shared/paths.ts";
+import { codeOf } from "../../shared/text.ts";
 import type { Call } from "../commands/call.ts";
 import { entryAt, type Place, realPath } from "../paths/place.ts";
 import { CACHES, HARMLESS_IN_SSH, locationsOf, PI_SECRETS, STORES, type Store, storePaths } from "../paths/stores.ts";
@@ -33,7 +34,7 @@ function createCaches(calls: Call[], place: Place): void {
 			for (const folder of locationsOf(path, place).slice(-1)) mkdirSync(folder, { recursive: true });
 		} catch (error) {
 			// With a home that cannot be written, the tool fares inside as it would outside.
-			if (!/^(EACCES|EROFS|EPERM|EEXIST|ENOTDIR)$/.test((error as NodeJS.ErrnoException).code ?? "")) throw error;
+			if (!/^(EACCES|EROFS|EPERM|EEXIST|ENOTDIR)$/.test(codeOf(error) ?? "")) throw error;
 		}
 	}
 }

@@ -1,5 +1,6 @@
 // One writer at a time, across processes. Unlike a lock, a claim does not lapse while its holder is asleep.
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { isAlive } from "../process-alive.ts";
 import { withLock } from "../storage.ts";
 
 /** The start time tells this process from an earlier one with the same id, as in a container. */
@@ -11,11 +12,7 @@ function isHeld(file: string): boolean {
 	const holder = existsSync(file) ? readFileSync(file, "utf8") : "";
 	const pid = Number(holder.split(" ")[1]);
 	if (!pid || pid === process.pid) return holder === OWN;
-	try {
-		return process.kill(pid, 0);
-	} catch (error) {
-		return (error as NodeJS.ErrnoException).code === "EPERM";
-	}
+	return isAlive(pid);
 }
 
 /** Returns the way to give the claim up, or nothing if a running Pi, even this one, has it. */

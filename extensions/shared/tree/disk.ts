@@ -1,12 +1,11 @@
 import { accessSync, constants, lstatSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { isSecretFile } from "../secret-files.ts";
+import { codeOf } from "../text.ts";
 import { blobId } from "./blob-id.ts";
 import { onDisk, parentsOf } from "./names.ts";
 import type { Entry, Skipped } from "./types.ts";
 
 const LARGEST_FILE = 25 * 1024 * 1024;
-
-export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
 
 /** Looks at paths under one root, never through a link: a path behind one is not there. Folders are looked at once. */
 export function openDisk(root: string): (path: string) => Stats | undefined {

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { z } from "zod";
-import { codeOf } from "./disk.ts";
+import { isAlive } from "../process-alive.ts";
 import { DAY_MS } from "./keeper.ts";
 import { Store, storesFolder } from "./store.ts";
 
@@ -21,13 +21,7 @@ const inside = (folder: string) => (existsSync(folder) ? readdirSync(folder).map
 const ageOf = (path: string, now: number) => now - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
 
 /** Scratch files are named after the process that made them. */
-function isInUse(path: string): boolean {
-	try {
-		return process.kill(Number.parseInt(basename(path), 10), 0);
-	} catch (error) {
-		return codeOf(error) === "EPERM";
-	}
-}
+const isInUse = (path: string) => isAlive(Number.parseInt(basename(path), 10));
 
 function readKept(file: string): Kept[] {
 	// A line that a crash cut short does not match.

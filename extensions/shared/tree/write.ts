@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
 import { join, posix, sep } from "node:path";
-import { messageOf } from "../text.ts";
-import { codeOf, entryOnDisk, openDisk } from "./disk.ts";
+import { codeOf, messageOf } from "../text.ts";
+import { entryOnDisk, openDisk } from "./disk.ts";
 import { sameEntry } from "./modes.ts";
 import { onDisk, parentsOf } from "./names.ts";
 import { pacer } from "./pacer.ts";

@@ -1,6 +1,7 @@
 // Every write is recorded before it is sent, as "unknown", so that a crash leaves the truth behind.
 import { createHash } from "node:crypto";
 import type Database from "better-sqlite3";
+import { isAlive } from "../../shared/process-alive.ts";
 import { count } from "../../shared/text.ts";
 
 /** `pending` is a write in a transaction that is still open. */
@@ -26,17 +27,9 @@ export interface Claim {
 
 const hash = (...values: unknown[]) => createHash("sha256").update(JSON.stringify(values)).digest("hex");
 
-function isRunning(pid: number): boolean {
-	try {
-		return process.kill(pid, 0);
-	} catch (error) {
-		return (error as NodeJS.ErrnoException).code === "EPERM";
-	}
-}
-
 /** A transaction ends with the Pi that opened it. */
 const upToDate = (receipt: Receipt): Receipt =>
-	receipt.outcome === "pending" && !isRunning(receipt.pid) ? { ...receipt, outcome: "rolled back" } : receipt;
+	receipt.outcome === "pending" && !isAlive(receipt.pid) ? { ...receipt, outcome: "rolled back" } : receipt;
 
 export const receiptText = ({ id, outcome, rows }: Pick<Receipt, "id" | "outcome" | "rows">): string =>
 	`w_${id}: ${outcome}${rows === null ? "" : `, ${count(rows, "row")}`}`;
