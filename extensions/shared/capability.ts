@@ -25,7 +25,7 @@ export function capability(wire: (host: Host) => void | Promise<void>): Extensio
 		pi.events.emit("pylon.v1.host", lent);
 		const createHost = lent[0] ?? (await (await load(() => import("./host.ts"))).hostFactory(pi));
 		if (!lent[0]) pi.events.on("pylon.v1.host", (borrower) => (borrower as CreateHost[]).push(createHost));
-		const host = createHost(pi);
+		const host = createHost(pi, require);
 		if (host) await wire(host);
 	};
 }

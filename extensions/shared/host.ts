@@ -1,14 +1,16 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { connect } from "./bus.ts";
 import { type Host, load, once } from "./capability.ts";
+import { compileQuickly, type Loader } from "./compile.ts";
 
 export const OLDEST_PI = "1.9.1";
 
-export type CreateHost = (pi: ExtensionAPI) => Host | undefined;
+export type CreateHost = (pi: ExtensionAPI, loader: Loader) => Host | undefined;
 
 const commands = () => load(() => import("./commands.ts"));
 
-function createHost(pi: ExtensionAPI): Host {
+function createHost(pi: ExtensionAPI, loader: Loader): Host {
+	compileQuickly(loader);
 	const lifetime = new AbortController();
 	let context: ExtensionContext | undefined;
 	pi.on("session_start", (_event, ctx) => {

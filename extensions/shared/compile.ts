@@ -1,0 +1,42 @@
+// Pi's loader, jiti, compiles each module with Babel when it is first imported, and caches the result in the temporary
+// folder. After an install or a reboot, that holds up typing for up to 300 ms at a time. Oxc does it 25 times as fast.
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import { pathToFileURL } from "node:url";
+
+interface Source {
+	source: string;
+	filename: string;
+	ts?: boolean;
+	async?: boolean;
+}
+
+/** What jiti hands a module as `require`. Each extension has options of its own. */
+export interface Loader extends NodeJS.Require {
+	options?: { sourceMaps?: boolean; transform(source: Source): { code: string } };
+}
+
+/** A module as the body of jiti's async wrapper, or nothing if it has an error. */
+export function compile({ source, filename }: Source): string | undefined {
+	const oxc: typeof import("oxc-transform") = createRequire(import.meta.url)("oxc-transform");
+	const script = oxc.transformSync(filename, source, { typescript: { onlyRemoveTypeImports: true } });
+	if (script.errors.length > 0) return undefined;
+	const meta = { url: pathToFileURL(filename).href, filename, dirname: dirname(filename) };
+	// Oxc writes imports and exports for Vite's module runner, whose four names are bound to jiti's here.
+	return `"use strict";
+const __vite_ssr_exports__ = Object.defineProperty(exports, "__esModule", { value: true });
+const __vite_ssr_import__ = (id) => jitiImport(id);
+const __vite_ssr_dynamic_import__ = async (id) => jitiImport(await id);
+const __vite_ssr_import_meta__ = ${JSON.stringify(meta)};
+${oxc.moduleRunnerTransformSync(filename, script.code).code}`;
+}
+
+/** Babel keeps what Oxc is not for: reporting errors, and stack traces by source line with `JITI_SOURCE_MAPS=1`. */
+export function compileQuickly({ options }: Loader): void {
+	if (!options || options.sourceMaps) return;
+	const babel = options.transform;
+	options.transform = (module) => {
+		const code = module.ts && module.async ? compile(module) : undefined;
+		return code ? { code } : babel(module);
+	};
+}
