@@ -27,7 +27,13 @@ function findNode() {
 	const fetched = [fromConda, fromNpm].find(existsSync);
 	if (fetched) return fetched;
 
-	console.error(`Pi needs Node ${MAJOR}.${MINOR} and this is ${process.version}. Fetching one into .cache/ ...`);
+	const shortfall = `Pi needs Node ${MAJOR}.${MINOR} and this is ${process.version}.`;
+	// npm scripts get the fetched Node through a symbolic link, which Windows lets few users make.
+	if (process.platform === "win32") {
+		console.error(`${shortfall} Install a newer one.`);
+		process.exit(1);
+	}
+	console.error(`${shortfall} Fetching one into .cache/ ...`);
 	if (spawnSync("micromamba", ["--version"]).status === 0) {
 		const options = ["--yes", "--quiet", "--override-channels", "--channel", "conda-forge"];
 		execFileSync("micromamba", ["create", ...options, "-p", join(cache, "conda"), `nodejs>=${MAJOR}.${MINOR}`], quiet);

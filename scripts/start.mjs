@@ -15,8 +15,8 @@ if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
 }
 
 // npm's variables and PATH entries describe this checkout, and would mislead the commands run in the user's project.
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(npm_|INIT_CWD$|NODE$)/.test(name)));
-env.PATH = env.PATH.replace(/^.*node-gyp-bin[:;]/, "");
+for (const name of Object.keys(process.env)) if (/^(npm_|INIT_CWD$|NODE$)/.test(name)) delete process.env[name];
+process.env.PATH = process.env.PATH.replace(/^.*node-gyp-bin[:;]/, "");
 
 const pi = join(root, "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
-process.exit(spawnSync(process.execPath, [pi, "-e", root, ...args], { cwd, env, stdio: "inherit" }).status ?? 1);
+process.exit(spawnSync(process.execPath, [pi, "-e", root, ...args], { cwd, stdio: "inherit" }).status ?? 1);

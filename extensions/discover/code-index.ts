@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { extname, join, relative, sep } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import { type Host, load, once } from "../shared/capability.ts";
+import { type Host, load, once, takeTurns } from "../shared/capability.ts";
 import { storePath } from "../shared/paths.ts";
 import { openTree } from "../shared/tree/open.ts";
 import { pacer } from "../shared/tree/pacer.ts";
@@ -43,7 +43,7 @@ export class CodeIndex {
 		this.#awaitsCapture = false;
 		this.catchUp();
 	});
-	#syncing: Promise<unknown> = Promise.resolve();
+	readonly #inTurn = takeTurns();
 	#percent = 100;
 	#renewal: NodeJS.Timeout | undefined;
 
@@ -89,9 +89,7 @@ export class CodeIndex {
 	}
 
 	#sync(): Promise<IndexerProcess> {
-		const synced = this.#syncing.then(() => this.#tell());
-		this.#syncing = Promise.allSettled([synced]);
-		return synced;
+		return this.#inTurn(() => this.#tell());
 	}
 
 	#start(): IndexerProcess {

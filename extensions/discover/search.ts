@@ -1,6 +1,7 @@
 // From a tool call's arguments to a question for the index, and from its answer to a result.
 import { realpathSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
+import { aborted } from "node:util";
 import { resolveToolPath } from "../shared/file-changes.ts";
 import { type ToolResult, toolResult } from "../shared/tool-result.ts";
 import type { CodeIndex } from "./code-index.ts";
@@ -39,15 +40,11 @@ export async function search(
 	cwd: string,
 	signal?: AbortSignal,
 ): Promise<ToolResult> {
-	const cancelled = Promise.withResolvers<never>();
-	const cancel = () => cancelled.reject(new Error("The search was cancelled."));
-	signal?.addEventListener("abort", cancel);
-	try {
-		const { text, summary, view } = await Promise.race([askIndex(index, name, input, cwd), cancelled.promise]);
-		const base = realpathSync(cwd) === index.root ? "" : `[Paths are relative to ${index.root}]\n`;
-		const result = toolResult(base + text, summary);
-		return view ? { ...result, details: Object.assign(result.details, { view }) } : result;
-	} finally {
-		signal?.removeEventListener("abort", cancel);
-	}
+	const asked = askIndex(index, name, input, cwd);
+	if (signal) await Promise.race([asked, aborted(signal, asked)]);
+	if (signal?.aborted) throw new Error("The search was cancelled.");
+	const { text, summary, view } = await asked;
+	const base = realpathSync(cwd) === index.root ? "" : `[Paths are relative to ${index.root}]\n`;
+	const result = toolResult(base + text, summary);
+	return view ? { ...result, details: Object.assign(result.details, { view }) } : result;
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Host } from "../shared/capability.ts";
+import { type Host, takeTurns } from "../shared/capability.ts";
 import type { Children } from "../shared/children/children.ts";
 import { openSettings, type Settings } from "../shared/settings/settings.ts";
 import { messageOf } from "../shared/text.ts";
@@ -19,7 +19,7 @@ import { Worktree } from "./worktree.ts";
 export class Foreman {
 	readonly host: Host;
 	readonly #settings: Settings<typeof SETTINGS>;
-	#writing: Promise<unknown> = Promise.resolve();
+	readonly #inTurn = takeTurns();
 
 	constructor(host: Host) {
 		this.host = host;
@@ -96,11 +96,5 @@ export class Foreman {
 
 	async #warn(title: string): Promise<void> {
 		await report(this.host, { title, tone: "warning" });
-	}
-
-	#inTurn<Result>(action: () => Promise<Result>): Promise<Result> {
-		const turn = this.#writing.then(action, action);
-		this.#writing = turn;
-		return turn;
 	}
 }

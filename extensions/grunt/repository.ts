@@ -1,14 +1,13 @@
 // A worktree's own Git repository. It borrows the project's objects and is registered nowhere, so a worker can use
 // `git diff`, `log` and `stash` without reaching the user's branches, hooks or configuration.
 import { appendFileSync, cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { devNull } from "node:os";
 import { join, resolve } from "node:path";
-import { git } from "../shared/git.ts";
+import { git, NOWHERE } from "../shared/git.ts";
 import { MODES_FILE } from "../shared/tree/modes.ts";
 import { encodeRecords } from "../shared/tree/names.ts";
 import { ATTRIBUTES, type Store } from "../shared/tree/store.ts";
 
-const CONFIG = `[core]\n\thooksPath = ${JSON.stringify(devNull)}\n\tfsmonitor = false
+const CONFIG = `[core]\n\thooksPath = ${NOWHERE}\n\tfsmonitor = false\n\tlongpaths = true
 [commit]\n\tgpgSign = false\n[gc]\n\tauto = 0\n[user]\n\tname = Grunt\n\temail = grunt@localhost\n`;
 
 export interface Checkout {

@@ -1,7 +1,7 @@
 import { trackLatest } from "../shared/branch.ts";
 import type { Host } from "../shared/capability.ts";
 import type { Children } from "../shared/children/children.ts";
-import { READERS } from "../shared/children/tools.ts";
+import { READERS } from "../shared/read-only-tools.ts";
 import { VERIFICATION_ENTRY, Verification } from "../shared/records/verification.ts";
 import { count, shorten } from "../shared/text.ts";
 import { checkCitations } from "./citations.ts";

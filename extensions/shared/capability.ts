@@ -39,15 +39,18 @@ export function once<Value>(create: () => Value): () => Value {
 	};
 }
 
-// Each extension has its own copy of this queue, as it has its own module cache.
-let loading: Promise<unknown> = Promise.resolve();
+/** Returns a function that runs each job once those before it have ended, however they did. */
+export function takeTurns() {
+	let last: Promise<unknown> = Promise.resolve();
+	return <Result>(job: () => Result | Promise<Result>): Promise<Result> => {
+		const turn = last.then(job, job);
+		last = turn;
+		return turn;
+	};
+}
 
 /**
  * The way to import one of Pylon's modules on first use: `await load(() => import("./tool.ts"))`. When two imports
- * overlap, as they do for parallel tool calls, Pi's loader hands the second a half-evaluated module. So they take turns.
+ * overlap, as they do for parallel tool calls, Pi's loader hands the second a half-evaluated module.
  */
-export function load<Module>(importModule: () => Promise<Module>): Promise<Module> {
-	const loaded = loading.then(importModule, importModule);
-	loading = loaded;
-	return loaded;
-}
+export const load = takeTurns();

@@ -3,6 +3,7 @@
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
+import { once } from "./capability.ts";
 
 interface Source {
 	source: string;
@@ -16,11 +17,20 @@ export interface Loader extends NodeJS.Require {
 	options?: { sourceMaps?: boolean; transform(source: Source): { code: string } };
 }
 
-/** A module as the body of jiti's async wrapper, or nothing if it has an error. */
+/** Its binary is an optional dependency, which an install can lack. Pylon, and Guard above all, must load even so. */
+const findOxc = once((): typeof import("oxc-transform") | undefined => {
+	try {
+		return createRequire(import.meta.url)("oxc-transform");
+	} catch {
+		return undefined;
+	}
+});
+
+/** A module as the body of jiti's async wrapper, or nothing if Oxc is missing or finds an error. */
 export function compile({ source, filename }: Source): string | undefined {
-	const oxc: typeof import("oxc-transform") = createRequire(import.meta.url)("oxc-transform");
-	const script = oxc.transformSync(filename, source, { typescript: { onlyRemoveTypeImports: true } });
-	if (script.errors.length > 0) return undefined;
+	const oxc = findOxc();
+	const script = oxc?.transformSync(filename, source, { typescript: { onlyRemoveTypeImports: true } });
+	if (!oxc || !script || script.errors.length > 0) return undefined;
 	const meta = { url: pathToFileURL(filename).href, filename, dirname: dirname(filename) };
 	// Oxc writes imports and exports for Vite's module runner, whose four names are bound to jiti's here.
 	return `"use strict";
@@ -31,7 +41,7 @@ const __vite_ssr_import_meta__ = ${JSON.stringify(meta)};
 ${oxc.moduleRunnerTransformSync(filename, script.code).code}`;
 }
 
-/** Babel keeps what Oxc is not for: reporting errors, and stack traces by source line with `JITI_SOURCE_MAPS=1`. */
+/** Babel keeps the rest, and everything with `JITI_SOURCE_MAPS=1`, which gives stack traces the source's lines. */
 export function compileQuickly({ options }: Loader): void {
 	if (!options || options.sourceMaps) return;
 	const babel = options.transform;

@@ -1,4 +1,12 @@
-import { devNull } from "node:os";
+import { type ExecFileException, execFile } from "node:child_process";
+import { resolve, sep } from "node:path";
+import { promisify } from "node:util";
+
+// Not execa, whose import would hold up a session's first prompt.
+const run = promisify(execFile);
+
+/** Git for Windows knows this name, and not the one that Node has for it there. */
+export const NOWHERE = "/dev/null";
 
 export interface GitOptions {
 	input?: string | Uint8Array;
@@ -24,9 +32,10 @@ export class GitError extends Error {
 type Config = [key: string, value: string][];
 
 const INERT: Config = [
-	["core.hooksPath", devNull],
+	["core.hooksPath", NOWHERE],
 	["core.fsmonitor", ""],
 	["core.quotePath", "false"],
+	["core.longpaths", "true"],
 	["log.showSignature", "false"],
 	["commit.gpgSign", "false"],
 	["gc.auto", "0"],
@@ -75,7 +84,7 @@ function environment(config: Config, { store, here }: GitOptions): NodeJS.Proces
 			GIT_DIR: store.gitDir,
 			GIT_WORK_TREE: store.workTree,
 			GIT_INDEX_FILE: store.index,
-			GIT_CONFIG_GLOBAL: devNull,
+			GIT_CONFIG_GLOBAL: NOWHERE,
 			GIT_CONFIG_NOSYSTEM: "1",
 		}),
 	};
@@ -93,26 +102,26 @@ export async function gitBytes(cwd: string, args: string[], options: GitOptions 
 	const config = [...Object.entries(options.config ?? {}), ...INERT, ...blanked];
 	// Unlike `-c`, this takes a key with "=" in it. It needs Git 2.31.
 	const overrides = config.map(([key], index) => `--config-env=${key}=PYLON_GIT_${index}`);
-	// Loaded here, since many modules import this one and never run Git.
-	const { execa } = await import("execa");
-	const result = await execa("git", [...overrides, command, ...(FLAGS[command] ?? []), ...rest], {
-		cwd,
+	const running = run("git", ["-C", resolve(cwd), ...overrides, command, ...(FLAGS[command] ?? []), ...rest], {
+		// Started in the project, Windows or a relative PATH entry would take a program there named git.
+		cwd: sep,
 		env: environment(config, options),
-		extendEnv: false,
-		...(input === undefined ? { stdin: "ignore" } : { input }),
 		encoding: "buffer",
-		stripFinalNewline: false,
 		maxBuffer: 512 * 1024 * 1024,
-		cancelSignal: signal,
-		reject: false,
+		windowsHide: true,
+		signal,
 	});
-	signal?.throwIfAborted();
-	const { stdout, stderr, exitCode } = result;
-	if (exitCode === 0 || accept.includes(exitCode ?? -1)) {
-		return Buffer.from(stdout.buffer, stdout.byteOffset, stdout.byteLength);
+	// If Git ends before it has read everything, its exit code tells.
+	running.child.stdin?.on("error", () => undefined).end(input);
+	try {
+		return (await running).stdout;
+	} catch (error) {
+		signal?.throwIfAborted();
+		const { code, stdout, stderr, message } = error as ExecFileException & { stdout: Buffer; stderr: Buffer };
+		const exitCode = typeof code === "number" ? code : undefined;
+		if (accept.includes(exitCode ?? -1)) return stdout;
+		throw new GitError(`git ${command} failed: ${stderr.toString().trim() || message}`, exitCode);
 	}
-	const cause = new TextDecoder().decode(stderr).trim() || result.originalMessage || result.shortMessage;
-	throw new GitError(`git ${command} failed: ${cause}`, exitCode);
 }
 
 /** Like `gitBytes`, as text without the final line feed. */

@@ -1,8 +1,8 @@
 import { aborted } from "node:util";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 
-// Pi's own readers carry no annotation.
-const READERS = ["read", "grep", "find", "ls"];
+/** Pi's own readers, which carry no annotation. */
+export const READERS = ["read", "grep", "find", "ls"];
 
 /** Whether a tool is known to change nothing. */
 export const isReadOnlyTool = (pi: ExtensionAPI, toolName: string): boolean =>

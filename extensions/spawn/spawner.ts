@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
-import type { Host } from "../shared/capability.ts";
+import { type Host, takeTurns } from "../shared/capability.ts";
 import type { Child } from "../shared/children/child.ts";
 import type { Children } from "../shared/children/children.ts";
 import { claim } from "../shared/children/claim.ts";
-import { CHANGERS, READERS } from "../shared/children/tools.ts";
+import { CHANGERS } from "../shared/children/tools.ts";
 import { linesOf } from "../shared/children/transcript.ts";
 import { resolveModel } from "../shared/models.ts";
+import { READERS } from "../shared/read-only-tools.ts";
 import { newestLines } from "../shared/summary/fit.ts";
 import { count, formatCost, formatDuration, messageOf, oneLine, shorten, textOf } from "../shared/text.ts";
 import { type ToolResult, toolResult } from "../shared/tool-result.ts";
@@ -44,7 +45,7 @@ export class Spawner {
 	/** The newest run of each thread, by its id. */
 	readonly #runs = new Map<string, Run>();
 	/** Threads are made one at a time, so that calls in one batch ask only once about a project. */
-	#making: Promise<unknown> = Promise.resolve();
+	readonly #inTurn = takeTurns();
 
 	constructor(host: Host, children: Children) {
 		this.#host = host;
@@ -80,17 +81,14 @@ export class Spawner {
 	}
 
 	#make(kind: Kind, input: Input, signal?: AbortSignal): Promise<{ thread: Thread; session?: SessionManager }> {
-		const make = async () => {
+		return this.#inTurn(async () => {
 			const made =
 				input.action === "adopt"
 					? { thread: { ...(await adoptThread(this.#host, input.id?.trim() ?? "", signal)), model: input.model } }
 					: await createThread(this.#host, kind, input, signal);
 			this.#host.pi.appendEntry(THREAD_ENTRY, made.thread);
 			return made;
-		};
-		const made = this.#making.then(make, make);
-		this.#making = made;
-		return made;
+		});
 	}
 
 	#status({ id, name }: Thread): string {

@@ -7,7 +7,8 @@ import { scratch } from "./scratch.ts";
 
 /**
  * Returns the installed package's folder, which lies under a `node_modules`. Its dependencies are the lock file's
- * production ones, copied from the checkout so that no test needs a registry.
+ * production ones, copied from the checkout so that no test needs a registry. The optional ones are left out, as npm
+ * sometimes does.
  */
 export function packedPylon() {
 	const folder = scratch("packed");

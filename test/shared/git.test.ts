@@ -33,6 +33,14 @@ test("runs none of a repository's programs, and leaves its index alone", async (
 	expect(existsSync(mark)).toBe(true);
 });
 
+test("never takes a project's own program for Git", async () => {
+	const repo = makeRepo({ git: "#!/bin/sh\necho impostor\n" });
+	chmodSync(join(repo, "git"), 0o755);
+	vi.stubEnv("PATH", `.:${process.env.PATH}`);
+	expect(await git(repo, ["version"])).toMatch(/^git version/);
+	vi.unstubAllEnvs();
+});
+
 test("ignores inherited Git variables, and names the cause of a failure", async () => {
 	const repo = makeRepo();
 	vi.stubEnv("GIT_DIR", "/nowhere");
@@ -41,4 +49,5 @@ test("ignores inherited Git variables, and names the cause of a failure", async 
 	expect(await git(repo, ["check-ignore", "a"], { accept: [1] })).toBe("");
 	await expect(git(repo, ["show", "missing"])).rejects.toThrow(/git show failed: .*unknown revision/);
 	await expect(git(join(repo, "gone"), ["version"])).rejects.toThrow(/gone/);
+	await expect(git(repo, ["show", "missing"], { input: Buffer.alloc(1e7) })).rejects.toThrow(/unknown revision/);
 });

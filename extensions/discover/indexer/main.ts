@@ -1,6 +1,7 @@
 // The indexer process: it builds the index in batches, and answers Pi's requests between them. It ends with Pi.
 import { availableParallelism } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import { takeTurns } from "../../shared/capability.ts";
 import { messageOf } from "../../shared/text.ts";
 import { Catalog } from "./catalog.ts";
 import { DAY_MS, isDamage } from "./database.ts";
@@ -20,11 +21,11 @@ const PRUNE_EVERY_MS = 7 * DAY_MS;
 let catalog: Catalog;
 const send = (message: Message) => process.connected && process.send?.(message);
 
-let queue: Promise<unknown> = Promise.resolve();
+const queue = takeTurns();
 
 /** Runs jobs one at a time. One that finds the database damaged runs again on a new one. */
 function inTurn<Result>(job: () => Result | Promise<Result>): Promise<Result> {
-	const result = queue.then(async () => {
+	return queue(async () => {
 		try {
 			catalog.recheck();
 			return await job();
@@ -34,8 +35,6 @@ function inTurn<Result>(job: () => Result | Promise<Result>): Promise<Result> {
 			return job();
 		}
 	});
-	queue = Promise.allSettled([result]);
-	return result;
 }
 
 let building: Promise<void> | undefined;

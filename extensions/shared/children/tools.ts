@@ -1,8 +1,8 @@
 import { createBashToolDefinition, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Host } from "../capability.ts";
 import type { Brief } from "../contract/children.ts";
+import { READERS } from "../read-only-tools.ts";
 
-export const READERS = ["read", "grep", "find", "ls"];
 export const CHANGERS = ["bash", "powershell", "edit", "write"];
 
 /** A child's tools, as `createAgentSession` takes them. */

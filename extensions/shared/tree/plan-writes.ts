@@ -54,9 +54,9 @@ export async function ignoredIn(store: Store, tree: string, paths: string[]): Pr
 export async function planWrites(root: string, changes: Change[], unseen = new Set<string>()): Promise<WritePlan> {
 	const plan: WritePlan = { ready: [], left: [] };
 	const [look, pace] = [openDisk(root), pacer()];
-	// In lower case and with the inode, since where the disk ignores case a file answers to several names.
+	// In one spelling and with the inode, since on macOS and Windows a file answers to several names.
 	const deleted = new Set<string>();
-	const keyOf = (path: string, stats: Stats) => `${path.toLowerCase()}\0${stats.ino}`;
+	const keyOf = (path: string, stats: Stats) => `${path.normalize().toLowerCase()}\0${stats.ino}`;
 	const goesAway = (path: string, stats = look(path)): boolean =>
 		!stats ||
 		(stats.isDirectory() ? pathsIn(root, path).every((inner) => goesAway(inner)) : deleted.has(keyOf(path, stats)));
