@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
-import { extname, join, relative, sep } from "node:path";
-import { getAgentDir } from "@earendil-works/pi-coding-agent";
+import { extname, join } from "node:path";
 import { type Host, load, once, takeTurns } from "../shared/capability.ts";
 import { storePath } from "../shared/paths.ts";
 import { openTree } from "../shared/tree/open.ts";
@@ -152,7 +151,8 @@ export class CodeIndex {
 		// What cannot be listed cannot be captured either, and the capture gives the reason.
 		const paths = await this.#tree.list().catch(() => new Map<string, boolean>());
 		const [listed, pace] = [[] as Listed[], pacer()];
-		const ownFolder = `${relative(this.root, getAgentDir()).replaceAll(sep, "/")}/`;
+		const { agentFolderIn, listFolder } = await load(() => import("../shared/tree/listing.ts"));
+		const ownFolder = agentFolderIn(this.root);
 		const hasSubmodules = existsSync(join(this.root, ".gitmodules"));
 		// A nested repository's paths join the map while it is being walked.
 		for (const [path, isTracked] of paths) {
@@ -160,7 +160,6 @@ export class CodeIndex {
 			const mayBeFolder = hasSubmodules || !isTracked || !extname(path);
 			if (path.startsWith(ownFolder)) continue;
 			if (mayBeFolder && existsSync(`${this.root}/${path}/.git`)) {
-				const { listFolder } = await load(() => import("../shared/tree/listing.ts"));
 				const nested = await listFolder(this.#tree.store, join(this.root, path));
 				for (const [inner] of nested) paths.set(`${path}/${inner}`, false);
 			} else listed.push([path, ""]);

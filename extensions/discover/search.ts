@@ -1,7 +1,7 @@
 // From a tool call's arguments to a question for the index, and from its answer to a result.
-import { realpathSync } from "node:fs";
-import { isAbsolute, relative, sep } from "node:path";
+import { isAbsolute, sep } from "node:path";
 import { aborted } from "node:util";
+import { canonical, gitPath } from "../shared/canonical.ts";
 import { resolveToolPath } from "../shared/file-changes.ts";
 import { type ToolResult, toolResult } from "../shared/tool-result.ts";
 import type { CodeIndex } from "./code-index.ts";
@@ -13,11 +13,11 @@ export type SearchInput = Partial<Omit<SymbolSearch, "within">> & { path?: strin
 
 /** Results give paths from the root, so that reading comes first. Other tools read a path from the working folder. */
 function readingsOf(path: string, root: string, cwd: string): string[] {
-	const here = realpathSync(cwd);
+	const here = canonical(cwd);
 	const absolute = (path.startsWith(".") ? [here, root] : [root, here]).map((base) => resolveToolPath(path, base));
 	const readings = absolute
 		.map((full) => (full.startsWith(cwd + sep) ? here + full.slice(cwd.length) : full))
-		.map((full) => relative(root, full === cwd ? here : full).replaceAll(sep, "/"))
+		.map((full) => gitPath(root, full === cwd ? here : full))
 		.filter((near) => !/^\.\.(\/|$)/.test(near) && !isAbsolute(near));
 	if (readings.length === 0) throw new Error(`${path} is outside the project, and so not indexed. Use grep.`);
 	return readings;
@@ -44,7 +44,7 @@ export async function search(
 	if (signal) await Promise.race([asked, aborted(signal, asked)]);
 	if (signal?.aborted) throw new Error("The search was cancelled.");
 	const { text, summary, view } = await asked;
-	const base = realpathSync(cwd) === index.root ? "" : `[Paths are relative to ${index.root}]\n`;
+	const base = canonical(cwd) === index.root ? "" : `[Paths are relative to ${index.root}]\n`;
 	const result = toolResult(base + text, summary);
 	return view ? { ...result, details: Object.assign(result.details, { view }) } : result;
 }

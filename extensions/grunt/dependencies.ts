@@ -1,8 +1,8 @@
 // What the project's tests need and no tree holds. A worktree gets links to it.
 
-import { existsSync, globSync, readFileSync } from "node:fs";
-import { mkdir, readdir, readlink, symlink } from "node:fs/promises";
-import { basename, delimiter, dirname, join, relative, resolve } from "node:path";
+import { existsSync, globSync, readFileSync, statSync } from "node:fs";
+import { copyFile, mkdir, readdir, readlink, symlink } from "node:fs/promises";
+import { basename, delimiter, dirname, join, normalize, relative, resolve } from "node:path";
 import { git, splitNul } from "../shared/git.ts";
 import { isWithin } from "../shared/paths.ts";
 import { isEnvFile } from "../shared/secret-files.ts";
@@ -23,6 +23,12 @@ export async function findDependencies(root: string, signal: AbortSignal): Promi
 	return wanted.filter((path) => !wanted.some((other) => path.startsWith(`${other}/`)));
 }
 
+/** Windows lets few users make a symbolic link. There a folder gets a junction, and a file is copied. */
+function link(target: string, path: string): Promise<void> {
+	const isCopied = process.platform === "win32" && statSync(target, { throwIfNoEntry: false })?.isFile();
+	return isCopied ? copyFile(target, path) : symlink(target, path, "junction");
+}
+
 /**
  * Fills `node_modules` package by package. One link to the whole folder would lead the links of a workspace back to
  * the parent's source, and the checks would test that instead of the worker's.
@@ -32,12 +38,12 @@ async function linkPackages(from: string, to: string, roots: { parent: string; o
 	const entries = (await readdir(from, { withFileTypes: true })).filter(({ name }) => !CACHES.test(name));
 	await Promise.all(
 		entries.map(async (entry) => {
-			const [source, link] = [join(from, entry.name), join(to, entry.name)];
-			if (entry.isDirectory() && /^(@|\.bin$)/.test(entry.name)) return linkPackages(source, link, roots);
-			if (!entry.isSymbolicLink()) return symlink(source, link, entry.isDirectory() ? "junction" : "file");
+			const [source, path] = [join(from, entry.name), join(to, entry.name)];
+			if (entry.isDirectory() && /^(@|\.bin$)/.test(entry.name)) return linkPackages(source, path, roots);
+			if (!entry.isSymbolicLink()) return link(source, path);
 			const target = resolve(from, await readlink(source));
 			const isOwn = isWithin(target, roots.parent);
-			return symlink(isOwn ? join(roots.own, relative(roots.parent, target)) : target, link, "junction");
+			return link(isOwn ? join(roots.own, relative(roots.parent, target)) : target, path);
 		}),
 	);
 }
@@ -48,7 +54,7 @@ export async function linkDependencies(parent: string, own: string, paths: strin
 		if (!existsSync(from) || existsSync(to)) continue;
 		await mkdir(dirname(to), { recursive: true });
 		if (basename(path) === "node_modules") await linkPackages(from, to, { parent, own });
-		else await symlink(from, to, "junction");
+		else await link(from, to);
 	}
 }
 
@@ -61,7 +67,8 @@ function editableFolders(environment: string, parent: string): string[] {
 		const mapping = /^MAPPING.*/m.exec(text)?.[0] ?? "";
 		return Array.from(mapping.matchAll(/': '([^']+)'/g), ([, path = ""]) => dirname(path));
 	});
-	return folders.filter((folder) => isWithin(folder, parent) && !isWithin(folder, environment));
+	// Python doubles the backslashes of a Windows path.
+	return folders.map(normalize).filter((folder) => isWithin(folder, parent) && !isWithin(folder, environment));
 }
 
 /** What makes tools use the worktree's source, and leave the linked dependencies alone. */

@@ -1,6 +1,7 @@
 // One worker, from its task to its result.
-import { mkdirSync, realpathSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join, relative } from "node:path";
+import { canonical } from "../shared/canonical.ts";
 import type { Child } from "../shared/children/child.ts";
 import type { Converse } from "../shared/children/children.ts";
 import { CHANGERS } from "../shared/children/tools.ts";
@@ -130,7 +131,7 @@ export async function workInIsolation(job: Job, setUpCommand: string | undefined
 	const links = [...new Set([...dependencies, ...snapshot.skipped.map(({ path }) => path)])];
 	const worktree = await Worktree.create(tree.root, snapshot.hash, child.task);
 	const { folder: root, store } = worktree;
-	const cwd = join(root, relative(tree.root, realpathSync(host.ctx.cwd)));
+	const cwd = join(root, relative(tree.root, canonical(host.ctx.cwd)));
 	mkdirSync(cwd, { recursive: true });
 	// Pi's own folder, and the worktree with it, can lie inside the project.
 	const readOnly = [...(isWithin(root, tree.root) ? [] : [tree.root]), ...links.map((path) => join(tree.root, path))];

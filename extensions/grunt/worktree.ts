@@ -4,6 +4,7 @@ import { rm } from "node:fs/promises";
 import { basename, join, posix } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
+import { canonical } from "../shared/canonical.ts";
 import { claim } from "../shared/children/claim.ts";
 import { storePath } from "../shared/paths.ts";
 import { repositoryKey } from "../shared/repository-key.ts";
@@ -42,7 +43,7 @@ export class Worktree {
 
 	private constructor(id: string, manifest: Manifest, release: () => void) {
 		this.id = id;
-		this.folder = join(homeOf(id), "files", basename(manifest.root));
+		this.folder = join(canonical(homeOf(id)), "files", basename(manifest.root));
 		this.store = new Store(storeFolder(manifest.root));
 		this.#index = join(homeOf(id), "index");
 		this.#manifest = manifest;

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { canonical } from "./canonical.ts";
 import { projectRoot } from "./paths.ts";
 
 /** The repository's main folder, found as Git finds it but without starting a process. */
@@ -16,6 +17,6 @@ function mainFolder(root: string): string {
 
 /** A folder name for what Pylon stores about a project. All the worktrees of a repository have the same one. */
 export function repositoryKey(cwd: string): string {
-	const folder = realpathSync(mainFolder(projectRoot(realpathSync(cwd))));
+	const folder = canonical(mainFolder(projectRoot(canonical(cwd))));
 	return `${basename(folder).slice(0, 40)}-${createHash("sha256").update(folder).digest("hex").slice(0, 12)}`;
 }

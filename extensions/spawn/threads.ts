@@ -1,12 +1,12 @@
 // The threads that a branch has made or adopted, and how new ones come about.
-import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
-import { sep } from "node:path";
+import { mkdirSync, statSync } from "node:fs";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { z } from "zod";
+import { canonical } from "../shared/canonical.ts";
 import type { Host } from "../shared/capability.ts";
 import { CHANGERS } from "../shared/children/tools.ts";
 import { resolveToolPath } from "../shared/file-changes.ts";
-import { projectRoot, storePath } from "../shared/paths.ts";
+import { isWithin, projectRoot, storePath } from "../shared/paths.ts";
 import { READERS } from "../shared/read-only-tools.ts";
 import { oneLine, shorten } from "../shared/text.ts";
 import { confirm } from "../shared/ui/ask.ts";
@@ -42,14 +42,14 @@ export function threadsOnBranch({ ctx }: Host): Thread[] {
 	return [...new Map(records.map((thread) => [thread.id, thread])).values()];
 }
 
-export const projectOf = (cwd: string): string => projectRoot(existsSync(cwd) ? realpathSync(cwd) : cwd);
+export const projectOf = (cwd: string): string => projectRoot(canonical(cwd));
 
 /** Asks once for each project other than the parent's: a thread there shows that the user has agreed. */
 async function clearFolder(host: Host, cwd: string, signal?: AbortSignal): Promise<void> {
 	if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`${cwd} is not a folder.`);
 	const project = projectOf(cwd);
 	const known = [host.ctx.cwd, ...threadsOnBranch(host).map((thread) => thread.cwd)].map(projectOf);
-	if (known.some((root) => (project + sep).startsWith(root + sep))) return;
+	if (known.some((root) => isWithin(project, root))) return;
 	const decision = await confirm(
 		host,
 		{

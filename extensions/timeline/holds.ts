@@ -1,5 +1,5 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, sep } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { canonical, gitPath } from "../shared/canonical.ts";
 import { sameEntry } from "../shared/tree/modes.ts";
 import { inTime } from "./history.ts";
 import type { Prompt, Recorder } from "./recorder.ts";
@@ -9,10 +9,7 @@ export async function holds(recorder: Recorder, paths: string[], prompt: Prompt 
 	const { host, tree } = recorder;
 	const { hash } = await tree.snapshot();
 	if (!hash) return [];
-	const inTree = (path: string) =>
-		existsSync(dirname(path))
-			? relative(tree.root, join(realpathSync(dirname(path)), basename(path))).replaceAll(sep, "/")
-			: "";
+	const inTree = (path: string) => gitPath(tree.root, join(canonical(dirname(path)), basename(path)));
 	const present = await tree.store.entries(hash);
 	const held = paths.filter((path) => (present.get(inTree(path))?.kind ?? "skipped") !== "skipped");
 	if (held.length === 0) return [];

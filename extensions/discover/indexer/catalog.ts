@@ -1,4 +1,3 @@
-import { realpathSync } from "node:fs";
 import { isSecretFile } from "../../shared/secret-files.ts";
 import { blobId } from "../../shared/tree/blob-id.ts";
 import type { Declaration } from "../parse/declarations.ts";
@@ -42,8 +41,7 @@ export class Catalog {
 	readonly #drifted = new Set<ProjectFile>();
 
 	constructor(root: string, database: string) {
-		// The native call also settles letter case, as it will for each file.
-		this.root = realpathSync.native(root);
+		this.root = root;
 		this.#database = database;
 		this.contents = new Contents(database);
 	}

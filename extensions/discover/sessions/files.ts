@@ -1,11 +1,11 @@
 // Pi's own listing parses every session in full. These read a header, and then only the lines that are wanted.
 import { createReadStream, existsSync } from "node:fs";
 import { glob, stat } from "node:fs/promises";
-import { join, resolve, sep } from "node:path";
+import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { type FileEntry, getAgentDir, parseSessionEntries } from "@earendil-works/pi-coding-agent";
 import type { Host } from "../../shared/capability.ts";
-import { projectRoot } from "../../shared/paths.ts";
+import { isWithin, projectRoot } from "../../shared/paths.ts";
 import { repositoryKey } from "../../shared/repository-key.ts";
 
 export interface PastSession {
@@ -35,16 +35,18 @@ export async function* entriesOf(
 function inProject(here: string): (cwd: string) => boolean {
 	const [root, key] = [projectRoot(here), repositoryKey(here)];
 	return (cwd) =>
-		existsSync(cwd) ? repositoryKey(cwd) === key : existsSync(join(root, ".git")) && cwd.startsWith(root + sep);
+		existsSync(cwd) ? repositoryKey(cwd) === key : existsSync(join(root, ".git")) && isWithin(cwd, root);
 }
 
 /** Every session but this one, newest first. */
 export async function* pastSessions({ ctx }: Host, allProjects: boolean): AsyncGenerator<PastSession> {
 	const files = new Map<string, number>();
 	const own = ctx.sessionManager.getSessionDir();
-	for (const [cwd, pattern] of [[join(getAgentDir(), "sessions"), "*/*.jsonl"], ...(own ? [[own, "*.jsonl"]] : [])]) {
-		for await (const name of glob(pattern as string, { cwd })) {
-			const path = resolve(cwd as string, name);
+	const places = [{ cwd: join(getAgentDir(), "sessions"), pattern: "*/*.jsonl" }];
+	if (own) places.push({ cwd: own, pattern: "*.jsonl" });
+	for (const { cwd, pattern } of places) {
+		for await (const name of glob(pattern, { cwd })) {
+			const path = resolve(cwd, name);
 			files.set(path, (await stat(path)).mtimeMs);
 		}
 	}

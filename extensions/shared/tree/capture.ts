@@ -1,11 +1,10 @@
 import { cpSync, existsSync, renameSync, rmSync, type Stats } from "node:fs";
-import { join, relative, sep } from "node:path";
-import { getAgentDir } from "@earendil-works/pi-coding-agent";
+import { join } from "node:path";
 import { GitError } from "../git.ts";
 import { isSecretFile } from "../secret-files.ts";
 import { blobId } from "./blob-id.ts";
 import { isShutOff, openDisk, reasonToSkip } from "./disk.ts";
-import { checkCount, Enormous, isListedApart, listFolder } from "./listing.ts";
+import { agentFolderIn, checkCount, Enormous, isListedApart, listFolder } from "./listing.ts";
 import { MODES_FILE, type Modes, modesText, parseModes, SKIPPED_MODE, usualMode } from "./modes.ts";
 import { decodeRecords, encodeRecords } from "./names.ts";
 import { pacer } from "./pacer.ts";
@@ -144,8 +143,7 @@ export class Capturer {
 	async #survey(known: Known, listed: Map<string, boolean>, touched: Set<string>): Promise<Work> {
 		const work: Work = { edits: [], files: [], bytes: 0, skipped: [], modesChanged: false };
 		const [look, pace, now] = [openDisk(this.#root), pacer(), Date.now()];
-		// Pi's own folder may lie inside the project, and the store must not hold itself.
-		const ownFolder = `${relative(this.#root, getAgentDir()).replaceAll(sep, "/")}/`;
+		const ownFolder = agentFolderIn(this.#root);
 
 		function setMode(path: string, stats?: Stats) {
 			const { umask, unusual } = known.modes;

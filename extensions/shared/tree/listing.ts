@@ -1,5 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { getAgentDir } from "@earendil-works/pi-coding-agent";
+import { canonical, gitPath } from "../canonical.ts";
 import { GitError, gitBytes } from "../git.ts";
 import { decodeRecords } from "./names.ts";
 import { pacer } from "./pacer.ts";
@@ -16,6 +18,9 @@ export class Enormous extends Error {}
 export const checkCount = (files: number): void => {
 	if (files > MOST_FILES) throw new Enormous(`it has more than ${MOST_FILES.toLocaleString("en")} files`);
 };
+
+/** What the paths in Pi's own folder start with. It may lie inside the project, and the store must not hold itself. */
+export const agentFolderIn = (root: string): string => `${gitPath(root, canonical(getAgentDir()))}/`;
 
 async function listPlainFolder(store: Store, folder: string): Promise<Buffer> {
 	const signal = AbortSignal.timeout(PLAIN_FOLDER_MS);

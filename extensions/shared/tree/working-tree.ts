@@ -1,9 +1,9 @@
-import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, parse, sep } from "node:path";
+import { join, parse } from "node:path";
+import { canonical } from "../canonical.ts";
 import type { Host } from "../capability.ts";
 import { GitError } from "../git.ts";
-import { projectRoot } from "../paths.ts";
+import { isWithin, projectRoot } from "../paths.ts";
 import { messageOf } from "../text.ts";
 import { Capturer } from "./capture.ts";
 import { Keeper } from "./keeper.ts";
@@ -12,8 +12,7 @@ import { Store, storeFolder } from "./store.ts";
 import type { Declined, Snapshot } from "./types.ts";
 
 const holdsHome = (folder: string) =>
-	folder === parse(folder).root ||
-	[homedir(), realpathSync(homedir())].some((home) => `${home}${sep}`.startsWith(`${folder}${sep}`));
+	folder === parse(folder).root || [homedir(), canonical(homedir())].some((home) => isWithin(home, folder));
 
 // Git exits with 129 when it does not know an option.
 const lacksGit = (error: unknown) =>
@@ -31,7 +30,7 @@ export class WorkingTree {
 	#latest: { startedAt: number; result: Promise<Snapshot | Declined> } | undefined;
 
 	constructor(host: Host) {
-		const cwd = realpathSync(host.ctx.cwd);
+		const cwd = canonical(host.ctx.cwd);
 		const repository = projectRoot(cwd);
 		// A home folder that is a repository of dotfiles is not the project of every folder inside it.
 		this.root = holdsHome(repository) ? cwd : repository;
@@ -39,7 +38,8 @@ export class WorkingTree {
 		this.store = new Store(storeFolder(this.root), host.signal);
 		this.keeper = new Keeper(host, this.store);
 		this.#capturer = new Capturer(this.store, this.root, join(this.store.folder, "index"));
-		host.signal.addEventListener("abort", () => this.#capturer.close());
+		// Not on `host.signal`, where a throw would end Pi: Windows refuses to replace an index that another Pi is reading.
+		host.pi.on("session_shutdown", () => this.#capturer.close());
 	}
 
 	/**

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
-import { join, posix, sep } from "node:path";
+import { join, posix } from "node:path";
+import { isWithin } from "../paths.ts";
 import { codeOf, messageOf } from "../text.ts";
 import { entryOnDisk, openDisk } from "./disk.ts";
 import { sameEntry } from "./modes.ts";
@@ -16,7 +17,7 @@ export const inverse = (changes: Change[]): Change[] =>
 /** Removes the folders above a path that are now empty, as Git does, but not the one that Pi runs in. */
 function pruneAbove(root: string, path: string): void {
 	for (const parent of parentsOf(path).reverse()) {
-		if (`${process.cwd()}${sep}`.startsWith(join(root, parent, sep))) return;
+		if (isWithin(process.cwd(), join(root, parent))) return;
 		try {
 			rmdirSync(onDisk(root, parent));
 		} catch (error) {

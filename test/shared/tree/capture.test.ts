@@ -146,3 +146,13 @@ test("the files of a folder that may no longer be entered are skipped, not taken
 	writeFiles(root, { a: "0" });
 	expect(await hash()).toBe(before);
 });
+
+test("Pi's own folder is left out, also when a link leads to it", async () => {
+	const root = makeRepo({ "a.txt": "one\n" });
+	writeFiles(root, { "agent/sessions/one.jsonl": "{}\n" });
+	const link = join(scratch(), "agent");
+	symlinkSync(join(root, "agent"), link);
+	vi.stubEnv("PI_CODING_AGENT_DIR", link);
+	onTestFinished(() => vi.unstubAllEnvs());
+	expect(await track(root).paths()).toEqual(["a.txt"]);
+});
