@@ -1,6 +1,6 @@
 // What StateQL holds during one Pi session.
 import { rmSync } from "node:fs";
-import { type Host, once } from "../shared/capability.ts";
+import { type Host, once, takeTurns } from "../shared/capability.ts";
 import { openSettings, type Settings } from "../shared/settings/settings.ts";
 import { shorten } from "../shared/text.ts";
 import { type Confirmation, confirm } from "../shared/ui/ask.ts";
@@ -31,9 +31,10 @@ export class Desk {
 	/** The connection opened last. When that is closed no other takes its place, so no write goes astray. */
 	current: string | undefined;
 	private readonly counts = { c: 0, p_: 0 };
-	private queue: Promise<unknown> = Promise.resolve();
 	private analyst: Worker | undefined;
 
+	/** Commands run one at a time, in the order they were called. */
+	readonly inTurn = takeTurns();
 	readonly folder = once(() => storeFolder(this.host.ctx.cwd));
 	private readonly catalog = once(() => {
 		const catalog = openCatalog(this.folder());
@@ -52,13 +53,6 @@ export class Desk {
 			this.analyst?.stop();
 			for (const connection of this.connections.values()) connection.close("Pi ended");
 		});
-	}
-
-	/** Commands run one at a time, in the order they were called. */
-	inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
-		const done = this.queue.then(work, work);
-		this.queue = done;
-		return done;
 	}
 
 	nextName(prefix: "c" | "p_"): string {

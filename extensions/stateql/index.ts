@@ -1,3 +1,6 @@
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
+import type { AssistantMessage } from "@earendil-works/pi-ai";
+import type { MessageStartEvent, MessageUpdateEvent } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { capability, load, once } from "../shared/capability.ts";
 
@@ -40,6 +43,9 @@ const PARAMETERS = Type.Object({
 });
 export type StateqlParameters = typeof PARAMETERS;
 
+const callsTool = (message: AgentMessage): message is AssistantMessage =>
+	message.role === "assistant" && message.content.some((it) => it.type === "toolCall" && it.name === "stateql");
+
 export default capability((host) => {
 	const desk = once(async () => new (await load(() => import("./desk.ts"))).Desk(host));
 	host.pi.registerTool({
@@ -52,11 +58,17 @@ export default capability((host) => {
 		execute: async (_id, input, signal) =>
 			(await load(() => import("./tool.ts"))).stateqlTool(await desk(), input, signal),
 	});
-	host.pi.on("message_end", async ({ message }) => {
-		if (message.role !== "assistant" || !message.content.some((it) => it.type === "toolCall" && it.name === "stateql"))
-			return;
-		return (await load(() => import("./tool.ts"))).withoutPasswords(await desk(), message);
-	});
+	const transcript = () => load(() => import("./connect/transcript.ts"));
+	async function streamed(event: MessageStartEvent | MessageUpdateEvent) {
+		// The provider goes on adding to this list while the event is on its way.
+		if (event.message.role === "assistant") event.message.content = [...event.message.content];
+		if (callsTool(event.message)) (await transcript()).holdBack(event);
+	}
+	host.pi.on("message_start", streamed);
+	host.pi.on("message_update", streamed);
+	host.pi.on("message_end", async ({ message }) =>
+		callsTool(message) ? { message: (await transcript()).withoutPasswords(await desk(), message) } : undefined,
+	);
 	host.command("stateql", "Database connections, results and history", async () =>
 		(await load(() => import("./command.ts"))).stateqlCommand(await desk()),
 	);

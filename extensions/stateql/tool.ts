@@ -1,9 +1,8 @@
-import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { messageOf, shorten } from "../shared/text.ts";
 import { type ToolResult, toolResult } from "../shared/tool-result.ts";
 import { plainText } from "../shared/ui/plain-text.ts";
 import type { Block } from "../shared/ui/views.ts";
-import { connect, disconnect, removeProfile, saveProfile, takePassword } from "./connect/commands.ts";
+import { connect, disconnect, removeProfile, saveProfile } from "./connect/commands.ts";
 import type { Desk } from "./desk.ts";
 import type { Handler, Input } from "./input.ts";
 import { HISTORY_PAGE, historyBlocks, statusBlocks } from "./overview.ts";
@@ -45,17 +44,4 @@ export function stateqlTool(desk: Desk, input: Input, signal?: AbortSignal): Pro
 			throw new Error(withNews(desk, shorten(messageOf(error), LONGEST_ERROR)));
 		}
 	});
-}
-
-/** The model's message as the session keeps it: a password that it put in a URL is moved into memory. */
-export function withoutPasswords(desk: Desk, message: AssistantMessage): { message: AssistantMessage } {
-	const content = message.content.map((block) => {
-		if (block.type !== "toolCall" || block.name !== "stateql") return block;
-		const cleaned = Object.entries(block.arguments).map(([key, value]) => {
-			const mayBeUrl = typeof value === "string" && key !== "sql" && (key === "target" || value.includes("://"));
-			return [key, mayBeUrl ? takePassword(desk, value) : value];
-		});
-		return { ...block, arguments: Object.fromEntries(cleaned) };
-	});
-	return { message: { ...message, content } };
 }

@@ -274,9 +274,7 @@ for (const engine of ENGINES) {
 			await pi.ok("status");
 			await pi.stop();
 
-			// What the model itself types streams past before anything can be taken out of it.
-			const events = pi.log.filter(({ type }) => !/^message_(start|update)$/.test(type));
-			const everything = JSON.stringify([pi.requests, events]) + pi.stderr() + contentsOf(pi.env.HOME);
+			const everything = JSON.stringify([pi.requests, pi.log]) + pi.stderr() + contentsOf(pi.env.HOME);
 			expect(existsSync(join(pi.agentDir, "sessions"))).toBe(true);
 			expect(
 				everything

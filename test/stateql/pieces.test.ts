@@ -4,7 +4,7 @@ import Database from "better-sqlite3";
 import * as fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { Passwords } from "../../extensions/stateql/connect/passwords.ts";
-import { resolveSource, splitPassword } from "../../extensions/stateql/connect/target.ts";
+import { resolveSource, spellingsOf, splitPassword } from "../../extensions/stateql/connect/target.ts";
 import { countRows, select } from "../../extensions/stateql/results/analyse.ts";
 import { numberKey } from "../../extensions/stateql/results/cells.ts";
 import { exportResult } from "../../extensions/stateql/results/export.ts";
@@ -20,6 +20,14 @@ afterEach(() => void vi.useRealTimers());
 
 const SQLITE = { engine: "sqlite" };
 const awkward = fc.string({ unit: fc.constantFrom(..."a'\"`\\;?$-/*#@:&%+ \n", "$$", "--", "é"), maxLength: 12 });
+
+test.each([
+	["sqlite:///C:/data/app.db?mode=ro", ["C:/data/app.db"]],
+	["sqlite:///C:\\data\\app.db", ["C:\\data\\app.db"]],
+	["file:/C:/data/app.db", ["C:/data/app.db"]],
+	["C:\\data\\app.db", ["C:\\data\\app.db"]],
+	["sqlite:///app.db", ["/app.db", "./app.db"]],
+])("%s names %j", (text, paths) => expect(spellingsOf(text)).toEqual(paths));
 
 test("whatever a string holds, it is one token", async () => {
 	const quoted = (text) => `'${text.replaceAll("'", "''")}'`;

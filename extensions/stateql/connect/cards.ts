@@ -11,7 +11,7 @@ import { addressOf, ENGINE_NAMES, isLocal, type Source, type Target } from "./ta
 
 export type Field = (Block & { kind: "fields" })["rows"][number];
 
-const real = (folder: string) => (existsSync(folder) ? realpathSync(folder) : folder);
+const real = (folder: string) => (existsSync(folder) ? realpathSync.native(folder) : folder);
 
 function fileWarning(path: string, cwd: string): string | undefined {
 	if ([getAgentDir(), storeHome()].some((folder) => isWithin(path, real(folder))))
@@ -21,7 +21,9 @@ function fileWarning(path: string, cwd: string): string | undefined {
 		return "This file is a hard link, so it may be any database on this disk.";
 	const root = real(projectRoot(cwd));
 	if (isWithin(path, root) && !isWithin(real(homedir()), root)) return undefined;
-	return /[\\/](\.[^\\/]+|Library|AppData|snap|secrets)[\\/]|^\/(etc|var\/lib)\//.test(path)
+	return /[\\/](\.[^\\/]+|Library|AppData|ProgramData|snap|secrets)[\\/]|^(\/private)?\/(etc|var\/(lib|db))\//.test(
+		path,
+	)
 		? "This is where programs keep their own data, such as logins, cookies and history."
 		: undefined;
 }

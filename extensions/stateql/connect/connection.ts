@@ -1,5 +1,5 @@
 // A database that the user has confirmed. Its worker is started again when needed, but a transaction never outlives one.
-import { messageOf } from "../../shared/text.ts";
+import { codeOf, messageOf } from "../../shared/text.ts";
 import { report } from "../../shared/ui/show.ts";
 import type { Desk } from "../desk.ts";
 import type { Dialect } from "../sql/tokens.ts";
@@ -79,7 +79,7 @@ export class Connection {
 				this.expired?.addEventListener("abort", () => this.letGoOfPassword());
 				return worker;
 			} catch (error) {
-				const needsPassword = server && (error as { code?: string }).code === NEEDS_PASSWORD;
+				const needsPassword = server && codeOf(error) === NEEDS_PASSWORD;
 				password =
 					needsPassword && tries < PASSWORD_TRIES ? await passwords.ask(server, Boolean(text), signal) : undefined;
 				if (password) continue;

@@ -91,17 +91,22 @@ export const serverIn = (text: string, cwd: string, tls?: Tls): Server | undefin
 	return scheme ? serverOf(text, scheme === "postgres" ? "postgres" : "mysql", cwd, tls) : undefined;
 };
 
-/** `sqlite:///app.db` is relative to some programs and absolute to others, so it may be either, but not both. */
+/** The paths that a text may mean: `sqlite:///app.db` is relative to some programs and absolute to others. */
+export function spellingsOf(text: string): string[] {
+	const path = /^(?:sqlite[\w+]*:(?:\/\/)?|file:(?!\/\/))([^?]*)/i.exec(text)?.[1];
+	if (path === undefined) return [text];
+	if (/^\/[a-z]:[/\\]/i.test(path)) return [path.slice(1)];
+	return /^sqlite.*?:\/\/\/[^/]/i.test(text) ? [path, `.${path}`] : [path];
+}
+
+/** By the name that the file system has for it, so that another letter case does not make it another database. */
 function fileIn(text: string, cwd: string): string | undefined {
-	const spelled = /^(?:sqlite[\w+]*:(?:\/\/)?|file:(?!\/\/))([^?]*)/i.exec(text)?.[1];
-	const spellings =
-		spelled === undefined ? [text] : /^sqlite.*?:\/\/\/[^/]/i.test(text) ? [spelled, `.${spelled}`] : [spelled];
-	const files = spellings
+	const files = spellingsOf(text)
 		.map((path) => resolveToolPath(path, cwd))
 		.filter((path) => existsSync(path) && statSync(path).isFile());
 	if (files.length > 1)
 		throw new Error("That URL may mean an absolute or a relative path, and both exist. Give the path.");
-	return files[0] && realpathSync(files[0]);
+	return files[0] && realpathSync.native(files[0]);
 }
 
 /** The variable's value, and the folder that a path in it starts from. */

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type Database from "better-sqlite3";
+import { codeOf } from "../../shared/text.ts";
 import type { Shape } from "./file.ts";
 
 export interface Origin {
@@ -20,6 +21,15 @@ type Row = Origin & { id: number; at: number; alias: string | null; file: string
 
 const HOUR_MS = 3_600_000;
 const MOST_BYTES = 2e9;
+
+/** Windows keeps a file that another Pi is reading. It is unlisted by then, so `tidy` gets it later. */
+function remove(path: string): void {
+	try {
+		rmSync(path, { force: true });
+	} catch (error) {
+		if (codeOf(error) !== "EBUSY" && codeOf(error) !== "EPERM") throw error;
+	}
+}
 
 /** The project's stored results. */
 export class Handles {
@@ -87,7 +97,7 @@ export class Handles {
 		const gone = this.catalog.prepare<unknown[], string>(
 			`DELETE FROM results WHERE expires <= ? OR id IN (${crowdedOut}) RETURNING file`,
 		);
-		for (const file of gone.pluck().all(now, MOST_BYTES)) rmSync(join(this.folder, file), { force: true });
+		for (const file of gone.pluck().all(now, MOST_BYTES)) remove(join(this.folder, file));
 	}
 
 	/** Also deletes the files of queries that a crash cut short. None runs for longer than an hour. */
@@ -96,7 +106,7 @@ export class Handles {
 		const listed = new Set(this.list().map(({ path }) => path));
 		for (const path of existsSync(this.folder) ? readdirSync(this.folder).map((name) => join(this.folder, name)) : []) {
 			const changed = listed.has(path) ? undefined : statSync(path, { throwIfNoEntry: false })?.mtimeMs;
-			if (changed && changed < Date.now() - 2 * HOUR_MS) rmSync(path, { force: true });
+			if (changed && changed < Date.now() - 2 * HOUR_MS) remove(path);
 		}
 	}
 }

@@ -1,7 +1,7 @@
 // Pi's end of a worker process.
 import { type ChildProcess, fork } from "node:child_process";
-import { createRequire } from "node:module";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
+import { STRIP_TYPES } from "../../shared/strip-types.ts";
 import type { Reply, Request } from "./main.ts";
 import type { Operations } from "./operations.ts";
 
@@ -22,13 +22,11 @@ export class Worker {
 
 	constructor(hasServer: boolean) {
 		this.hasServer = hasServer;
-		// Node strips no types under node_modules, where Pylon is installed.
-		const stripTypes = pathToFileURL(createRequire(import.meta.url).resolve("amaro/strip")).href;
 		this.child = fork(fileURLToPath(new URL("main.ts", import.meta.url)), [`${process.pid}`], {
 			// Left to itself, V8 grows its young generation for as long as rows stream through.
-			execArgv: ["--import", stripTypes, "--max-semi-space-size=16"],
+			execArgv: [...STRIP_TYPES, "--max-semi-space-size=16"],
 			// The PostgreSQL driver would let these override what the user confirmed.
-			env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("PG"))),
+			env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^PG/i.test(name))),
 			serialization: "advanced",
 			stdio: ["ignore", "ignore", "pipe", "ipc"],
 		});
