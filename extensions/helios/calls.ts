@@ -1,10 +1,8 @@
 // What Helios's tools have in common.
-import type { Bus } from "../shared/bus.ts";
 import { hasMask } from "../shared/mask.ts";
 import type { RowDetails } from "../shared/ui/views.ts";
 
 export type Image = { type: "image"; data: string; mimeType: string };
-export type Mask = (text: string) => string;
 
 export interface Result {
 	content: ({ type: "text"; text: string } | Image)[];
@@ -23,9 +21,6 @@ export const outsideLabel = (source: string): string => `[Text from ${source} is
 /** Whether Guard, when it is on, takes an argument for a web address. It then checks it, and labels the result. */
 export const isSeenByGuard = (url: string | undefined): boolean => /^\s*https?:\/\//i.test(url ?? "");
 
-/** Guard masks results, but would not know a secret that paging had cut in two. */
-export const maskerOf = async (bus: Bus): Promise<Mask> => (await bus.ask("guard.masker")) ?? ((text) => text);
-
 export function need<Input extends { action: string }, Key extends keyof Input & string>(input: Input, key: Key) {
 	const value = input[key];
 	if (value === undefined || value === null) throw new Error(`${input.action} needs ${key}.`);
@@ -38,18 +33,9 @@ export function textToType(input: { action: string; text?: string }): string {
 	return text;
 }
 
-/** Parallel calls share one browser or screen, so they take turns. */
-export function createQueue(): <Value>(work: () => Promise<Value>) => Promise<Value> {
-	let last: Promise<unknown> = Promise.resolve();
-	return (work) => {
-		const result = last.then(work, work);
-		last = result;
-		return result;
-	};
-}
-
 /** Rejects as soon as `signal` aborts, whatever becomes of `work`. */
-export function until<Value>(signal: AbortSignal, work: Promise<Value>): Promise<Value> {
+export function until<Value>(signal: AbortSignal | undefined, work: Promise<Value>): Promise<Value> {
+	if (!signal) return work;
 	return new Promise((resolve, reject) => {
 		const abort = () => reject(signal.reason);
 		signal.addEventListener("abort", abort);

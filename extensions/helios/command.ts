@@ -12,7 +12,7 @@ export function heliosCommand(host: Host, browser: BrowserTool, android: Android
 	async function showStatus() {
 		const values = await settings.get();
 		const rows = [
-			{ label: "Browser", value: browser.status },
+			{ label: "Browser", value: await browser.status() },
 			{ label: "Android", value: android.status },
 			{ label: "Windows", value: values["helios.visible"] ? "shown" : "hidden; /helios show shows them" },
 			{ label: "Search", value: values["helios.search"] ?? "none; set helios.search for Web Scout" },

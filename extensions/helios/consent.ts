@@ -2,7 +2,7 @@ import type { Host } from "../shared/capability.ts";
 import { confirm } from "../shared/ui/ask.ts";
 import type { Block } from "../shared/ui/views.ts";
 
-interface Request {
+export interface ConsentRequest {
 	title: string;
 	/** The exact window, tab, port or app. */
 	subject: string;
@@ -13,7 +13,7 @@ interface Request {
 }
 
 /** Throws the refusal, which is written for the model. */
-export async function askConsent(host: Host, request: Request, signal?: AbortSignal): Promise<void> {
+export async function askConsent(host: Host, request: ConsentRequest, signal?: AbortSignal): Promise<void> {
 	const { title, subject, consequence, label, dangerous } = request;
 	const body: Block[] = [
 		{ kind: "code", text: subject },

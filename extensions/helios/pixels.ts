@@ -1,18 +1,23 @@
+// Work on pictures. It runs in a thread.
 import { decode, encode } from "fast-png";
+
+export interface Box {
+	left: number;
+	top: number;
+	right: number;
+	bottom: number;
+}
 
 const XWD_HEADER_BYTES = 100;
 const XWD_COLOUR_BYTES = 12;
 const Z_PIXMAP = 2;
 const TRUE_COLOUR = 4;
 
-/**
- * An X window dump as a PNG. The header is a row of 32-bit numbers, laid out in X11's `XWDFile.h`.
- * @param {Uint8Array} bytes
- */
-export function xwdToPng(bytes) {
+/** An X window dump as a PNG. The header is a row of 32-bit numbers, laid out in X11's `XWDFile.h`. */
+export function xwdToPng(bytes: Uint8Array): Uint8Array {
 	const dump = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 	if (dump.length < XWD_HEADER_BYTES) throw new Error("The window's picture is incomplete.");
-	const field = (/** @type {number} */ index) => dump.readUInt32BE(index * 4);
+	const field = (index: number) => dump.readUInt32BE(index * 4);
 	const [width, height, isBigEndian, pixelBytes, lineBytes] = [field(4), field(5), field(7), field(11) / 8, field(12)];
 	if (field(2) !== Z_PIXMAP || field(13) < TRUE_COLOUR || ![2, 3, 4].includes(pixelBytes)) {
 		throw new Error("Only true-colour displays can be captured.");
@@ -32,12 +37,8 @@ export function xwdToPng(bytes) {
 	return encode({ width, height, data, channels: 3 });
 }
 
-/**
- * Paints boxes of a PNG grey.
- * @param {Uint8Array} png
- * @param {{ left: number, top: number, right: number, bottom: number }[]} boxes
- */
-export function cover(png, boxes) {
+/** Paints boxes of a PNG grey. */
+function cover(png: Uint8Array, boxes: Box[]): Uint8Array {
 	const picture = decode(png);
 	const { width, height, channels, depth, data } = picture;
 	if (depth !== 8 || channels < 3) throw new Error("The screenshot's format does not allow fields to be covered.");
@@ -50,3 +51,5 @@ export function cover(png, boxes) {
 	}
 	return encode(picture);
 }
+
+export const serve = () => ({ xwdToPng, cover });

@@ -32,10 +32,20 @@ const WIDGETS = `<title>Widgets</title><a href=/long>Long</a> <a href=/long targ
 <div onmouseenter="out.textContent = 'A tip'">Plain words</div><p id=out></p><iframe src=/frame></iframe>
 <iframe loading=lazy style="display: block; margin-top: 20000px" src=/lazy></iframe>`;
 
+/** Each row is 40 pixels high, and red unless it is painted over. */
+const secretRows = (
+	key,
+) => `<style>body { margin: 0 } body > * { display: block; box-sizing: border-box; width: 900px; height: 40px;
+margin: 0; border: 0; background: red }</style><p>Plain words</p><input type=password><input value=plain>
+<p>Key: <b>${key.slice(0, 9)}</b>${key.slice(9)} and more</p><input value="Bearer ${key}"><textarea>one
+${key}</textarea>
+<input autocomplete=cc-number value=4242><iframe srcdoc="<body style='margin: 0'><p style='margin: 0; height: 40px'>${key}"></iframe>
+<div><template shadowrootmode=open><p style="margin: 0; height: 40px">${key}</p></template></div>`;
+
 const LONG = Array.from({ length: 400 }, (_, index) => `<p>Paragraph ${index} of a long page.</p>`).join("");
 
 function shortTemp() {
-	// Chromium's socket lies in it, and a socket's path must be short.
+	// Helios passes over a long one, in which the path of Chromium's socket would not fit.
 	const folder = mkdtempSync(join(tmpdir(), "helios-"));
 	stopLater(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
 	return folder;
@@ -101,6 +111,7 @@ describe.skipIf(missing("chromium"))("helios_browser", () => {
 			"/frame":
 				"<input type=password aria-label=Inner value=framed-pass><button onclick=\"this.textContent='Hit'\">Framed</button>",
 			"/lazy": "Far below",
+			"/secrets": secretRows(key),
 			"/long": `<title>Long</title><p>Key: ${key}</p>${LONG}`,
 		});
 		const pi = await startHelios({ on: ["guard"], env: { DEPLOY_TOKEN: key } });
@@ -150,6 +161,11 @@ describe.skipIf(missing("chromium"))("helios_browser", () => {
 		expect(await said("back")).toContain("Page: Widgets");
 		expect(await said("forward", { next: [{ action: "reload" }] })).toContain("Page: Long");
 		expect(await said("forward")).toContain("The history ends here.");
+
+		await said("navigate", { url: `${site.url}/secrets`, next: [{ action: "screenshot" }] });
+		const { data, width, channels } = decode(pi.picture());
+		const isCovered = (_, row) => data[((row * 40 + 20) * width + 800) * channels] === 128;
+		expect(Array.from({ length: 9 }, isCovered)).toEqual([false, false, false, true, true, true, true, true, true]);
 		expect(await said("close")).toBe("Closed.");
 	});
 
@@ -165,7 +181,8 @@ describe.skipIf(missing("chromium"))("helios_browser", () => {
 		const site = await serve({});
 		const refuser = extension(`export default (pi) => pi.events.on("pylon.v1.guard.address", (responders) =>
 			responders.push(({ url }) => url.startsWith("http") ? { allowed: false, reason: "Not " + url } : { allowed: true }));`);
-		const pi = await startHelios({ cwd, packages: [refuser] });
+		const TMPDIR = writeFiles(join(scratch(), "a-long-name-".repeat(8)), { kept: "" });
+		const pi = await startHelios({ cwd, packages: [refuser], env: { TMPDIR } });
 		for (const url of [
 			elsewhere.href,
 			"link.html",
@@ -178,10 +195,10 @@ describe.skipIf(missing("chromium"))("helios_browser", () => {
 			expect((await pi.browser("navigate", { url })).text).toMatch(/not one of the project's pages|opens http, https/);
 		}
 		const next = [{ action: "navigate", url: `127.0.0.1:${site.port}/a` }];
-		const { text } = await pi.browser("start", { url: "index.html", next });
+		const { text } = await pi.browser("start", { url: "index.html?tab=1#top", next });
 		expect(text).toContain(`Not ${site.url}/a`);
 		expect(site.connections).toBe(0);
-		expect(text).toContain("A part");
+		expect(text).toMatch(/index\.html\?tab=1#top.*A part/s);
 		expect(text + (await pi.browser("click", { ref: refOf(text, "Out") })).text).not.toContain("Private words");
 	});
 
@@ -225,6 +242,7 @@ describe.skipIf(missing("chromium"))("helios_browser", () => {
 		await users.pages()[0].goto("chrome://version");
 		await expect.poll(async () => (await pi.browser("snapshot")).text).toContain("off limits");
 		expect((await pi.browser("close")).text).toContain("Detached");
+		expect(pi.status("pylon.browser")).toBeUndefined();
 		await pi.stop();
 		expect(users.pages()).toHaveLength(1);
 		expect(await users.pages()[0].title()).toBeTruthy();

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { decode } from "fast-png";
 import { expect, test } from "vitest";
-import { xwdToPng } from "../../extensions/helios/workers/pixels.js";
+import { xwdToPng } from "../../extensions/helios/pixels.ts";
 import { missing } from "../harness/programs.ts";
 import { stopLater } from "../harness/scratch.ts";
 import { startXvfb } from "./display.ts";

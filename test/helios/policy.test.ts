@@ -57,12 +57,12 @@ test("the browser takes addresses as people type them", () => {
 		"example.com:8443",
 		"HTTP://A.b",
 	];
-	expect(typed.map((text) => addressOf(text, cwd))).toEqual(
+	expect(typed.map((text) => addressOf(text, { cwd, root: cwd }))).toEqual(
 		words(`http://localhost:3000/a http://app.localhost/ http://[::1]/ http://web:8080/ https://example.com/a?b
 			https://example.com:8443/ http://a.b/`),
 	);
 	for (const text of ["", "view-source:file:///a", "data:text/html,a", "file://host/a"])
-		expect(() => addressOf(text, cwd)).toThrow();
+		expect(() => addressOf(text, { cwd, root: cwd })).toThrow();
 });
 
 test("a report's addresses are checked against the pages that were opened", () => {

@@ -1,10 +1,13 @@
 import { z } from "zod";
-import { type Image, type Mask, need, png, textToType } from "../calls.ts";
+import { type Image, need, png, textToType } from "../calls.ts";
 import type { AndroidInput } from "../index.ts";
 import { changes, findLines, pageOf, References, staleError } from "../outline.ts";
-import { inWorker } from "../workers/run.ts";
+import type { Box, serve } from "../pixels.ts";
+import { Thread } from "../thread/thread.ts";
 import type { Link } from "./connect.ts";
-import { type Box, type Element, readScreen, type Screen } from "./screen.ts";
+import { type Element, readScreen, type Screen } from "./screen.ts";
+
+type Mask = (text: string) => string;
 
 /** The key under which WebDriver gives an element's id. */
 const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
@@ -92,7 +95,8 @@ export class App {
 			const picture = Buffer.from(z.string().parse(await send("/screenshot")), "base64");
 			// The screen may have changed while the picture was taken.
 			const boxes = [...screen.fields, ...(await this.#screen(signal)).fields];
-			return png(boxes.length > 0 ? await inWorker<Uint8Array>("picture", { png: picture, boxes }, signal) : picture);
+			if (boxes.length === 0) return png(picture);
+			return png(await new Thread<typeof serve>("pixels.ts").once((call) => call.cover(picture, boxes), signal));
 		}
 		if (input.action === "swipe") {
 			const box = input.ref ? this.#element(screen, input.ref).box : screen.box;

@@ -2,13 +2,7 @@
 import { XMLParser } from "fast-xml-parser";
 import { oneLine } from "../../shared/text.ts";
 import type { References } from "../outline.ts";
-
-export interface Box {
-	left: number;
-	top: number;
-	right: number;
-	bottom: number;
-}
+import type { Box } from "../pixels.ts";
 
 export interface Element {
 	box: Box;

@@ -101,7 +101,9 @@ export class Sdk {
 		const onOutput = (text: string) => {
 			output = (output + text).slice(-1000);
 		};
-		const command = [...sdk, ...[this.path(program), ...args].map(quote)].join(" ");
+		// Git Bash would turn an argument that starts with a slash into a Windows path.
+		const verbatim = `MSYS2_ARG_CONV_EXCL=${quote(args.filter((it) => it.startsWith("/")).join(";"))}`;
+		const command = [...sdk, verbatim, ...[this.path(program), ...args].map(quote)].join(" ");
 		// Not in the project, whose Appium configuration could load code.
 		const ended = runProcessTree(command, { cwd: homedir(), shellPath: this.#shellPath, signal: life.signal, onOutput })
 			.catch((error) => onOutput(messageOf(error)))

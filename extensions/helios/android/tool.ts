@@ -1,8 +1,8 @@
-import type { Host } from "../../shared/capability.ts";
+import { type Host, takeTurns } from "../../shared/capability.ts";
 import { refuseInPlanMode } from "../../shared/refusals.ts";
 import { openSettings, type Settings } from "../../shared/settings/settings.ts";
 import { toolResult } from "../../shared/tool-result.ts";
-import { createQueue, type Image, maskerOf, need, outsideLabel, type Result } from "../calls.ts";
+import { type Image, need, outsideLabel, type Result } from "../calls.ts";
 import { askConsent } from "../consent.ts";
 import type { AndroidInput } from "../index.ts";
 import { pageOf } from "../outline.ts";
@@ -24,7 +24,7 @@ function resultOf(app: App, output: string | Image): Result {
 export class AndroidTool {
 	readonly #host: Host;
 	readonly #settings: Settings<typeof SETTINGS>;
-	readonly #inTurn = createQueue();
+	readonly #inTurn = takeTurns();
 	#open: { app: App; isOwn: boolean } | undefined;
 	#lastReference = 0;
 
@@ -50,7 +50,8 @@ export class AndroidTool {
 	async #perform(input: AndroidInput, signal: AbortSignal): Promise<Result> {
 		signal.throwIfAborted();
 		const sdk = new Sdk(await this.#settings.get(), this.#host.pi.getSettings().shellPath);
-		const mask = await maskerOf(this.#host.bus);
+		// Guard masks results, but would not know a secret that paging had cut in two.
+		const mask = (await this.#host.bus.ask("guard.masker")) ?? String;
 		switch (input.action) {
 			case "devices": {
 				const [running, devices] = await Promise.all([sdk.emulators(), sdk.virtualDevices()]);

@@ -1,6 +1,6 @@
 // The actions on one page.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Image, type Mask, need, png, textToType } from "../calls.ts";
+import { type Image, need, png, textToType } from "../calls.ts";
 import type { Step } from "../index.ts";
 import type { Tab } from "./tab.ts";
 
@@ -10,7 +10,6 @@ const WAIT_SECONDS = 10;
 interface Scene {
 	tab: Tab;
 	step: Step;
-	mask: Mask;
 	signal: AbortSignal;
 }
 
@@ -47,18 +46,20 @@ export const MOVES: Partial<Record<Step["action"], (scene: Scene) => Promise<unk
 async function screenshot(scene: Scene): Promise<Image> {
 	const { tab, step, signal } = scene;
 	await tab.settle();
-	const options = { scale: "css", timeout: 20_000, signal } as const;
+	const options = {
+		scale: "css",
+		timeout: 20_000,
+		signal,
+		mask: await tab.secrets.covers(),
+		maskColor: "grey",
+	} as const;
 	if (step.ref) return png(await (await target(scene)).screenshot(options));
 	const clip = { x: 0, y: 0, width: TALLEST_SCREENSHOT, height: TALLEST_SCREENSHOT };
 	return png(await tab.page.screenshot({ ...options, ...(step.full && { fullPage: true, clip }) }));
 }
 
 export const READINGS: Partial<Record<Step["action"], (scene: Scene) => Promise<string | Image>>> = {
-	snapshot: ({ tab, step, mask }) => tab.snapshot(mask, step.page),
-	find: ({ tab, step, mask }) => tab.find(mask, need(step, "text")),
+	snapshot: ({ tab, step }) => tab.snapshot(step.page),
+	find: ({ tab, step }) => tab.find(need(step, "text")),
 	screenshot,
 };
-
-/** Whether a step can change anything beyond the browser, which plan mode forbids. */
-export const isAct = ({ action, off }: Step): boolean =>
-	["click", "fill", "press", "select", "check"].includes(action) || (action === "dialog" && !off);

@@ -1,15 +1,12 @@
 // One call of the tool: its steps in order, and then what changed.
-import type { Host } from "../../shared/capability.ts";
-import { refuseInPlanMode } from "../../shared/refusals.ts";
 import { clean, messageOf, oneLine, shorten } from "../../shared/text.ts";
-import { type Image, isSeenByGuard, type Mask, need, outsideLabel, type Result, until } from "../calls.ts";
-import { askConsent } from "../consent.ts";
+import { type Image, isSeenByGuard, need, outsideLabel, type Result, until } from "../calls.ts";
 import type { Step } from "../index.ts";
 import { MOVES, READINGS } from "./actions.ts";
 import { addressOf } from "./addresses.ts";
+import type { Browser } from "./browser.ts";
 import type { Session } from "./session.ts";
 import type { Tab } from "./tab.ts";
-import type { BrowserTool } from "./tool.ts";
 
 /** Not every call of Playwright's has a limit of its own, and a page can hang. */
 const STEP_SECONDS = 65;
@@ -26,23 +23,21 @@ function causeOf(error: unknown): string {
 }
 
 export class Call {
-	readonly #host: Host;
-	readonly #tool: BrowserTool;
-	readonly #mask: Mask;
+	readonly #browser: Browser;
+	readonly #pi: Browser["pi"];
 	readonly #signal: AbortSignal;
 	readonly #output: (string | Image | undefined)[] = [];
 	/** The page may have changed since the model last saw it. */
 	#isBehind = false;
 
-	constructor(host: Host, tool: BrowserTool, mask: Mask, signal: AbortSignal) {
-		this.#host = host;
-		this.#tool = tool;
-		this.#mask = mask;
+	constructor(browser: Browser, signal: AbortSignal) {
+		this.#browser = browser;
+		this.#pi = browser.pi;
 		this.#signal = signal;
 	}
 
-	async run(steps: Step[]): Promise<Result> {
-		this.#tool.session?.current?.begin();
+	async run(steps: Step[], hasGuard: boolean): Promise<Result> {
+		this.#browser.session?.current?.begin();
 		let failure: string | undefined;
 		for (const [index, step] of steps.entries()) {
 			try {
@@ -50,36 +45,36 @@ export class Call {
 				await this.#perform(step);
 			} catch (error) {
 				const where = steps.length > 1 ? `Stopped at action ${index + 1} of ${steps.length}, ${step.action}: ` : "";
-				failure = where + shorten(this.#mask(causeOf(error)), 1000);
+				failure = where + shorten(await this.#pi.mask(causeOf(error)), 1000);
 				break;
 			}
 		}
-		const { session } = this.#tool;
+		const { session } = this.#browser;
 		if (session && !this.#signal.aborted)
 			await this.#catchUp(session).catch((error) => this.#output.push(causeOf(error)));
-		return this.#result(steps, failure);
+		return this.#result(steps, failure, hasGuard);
 	}
 
 	async #catchUp(session: Session): Promise<void> {
 		const tab = session.current;
 		if (tab && this.#isBehind && !tab.dialog) {
-			const changes = await this.#within(session.readable(), () => tab.changes(this.#mask));
+			const changes = await this.#within(session.readable(), () => tab.changes());
 			// The page may have gone elsewhere while it was read.
 			session.readable();
 			this.#output.push(changes);
 		}
-		const message = tab?.dialog && shorten(this.#mask(oneLine(tab.dialog.message())), 1000);
+		const message = tab?.dialog && shorten(await this.#pi.mask(oneLine(tab.dialog.message())), 1000);
 		if (tab?.dialog)
 			this.#output.push(`[The page waits with a dialog (${tab.dialog.type()}): "${message}" Answer with dialog.]`);
 		this.#output.push(tab?.console.notice(), session.notice());
 	}
 
-	async #result(steps: Step[], failure: string | undefined): Promise<Result> {
-		const url = URL.parse(this.#tool.session?.current?.page.url() ?? "");
+	#result(steps: Step[], failure: string | undefined, hasGuard: boolean): Result {
+		const url = URL.parse(this.#browser.session?.current?.page.url() ?? "");
 		const place = url?.host || url?.pathname.split("/").at(-1);
-		const isLabelled = steps.some((step) => isSeenByGuard(step.url)) && (await this.#host.bus.ask("guard.masker"));
+		const isLabelled = hasGuard && steps.some((step) => isSeenByGuard(step.url));
 		const texts = this.#output.filter((part) => typeof part === "string");
-		const label = this.#tool.session && !isLabelled && outsideLabel(url?.host || "the browser");
+		const label = this.#browser.session && !isLabelled && outsideLabel(url?.host || "the browser");
 		const text = [label, failure, ...texts].filter(Boolean).join("\n");
 		const cut = text.length > LONGEST_RESULT ? "\n[Cut here. Read less in one call.]" : "";
 		const summary = [steps.length > 1 && `${steps.length} actions`, place].filter(Boolean).join(" · ");
@@ -101,15 +96,16 @@ export class Call {
 	}
 
 	#session(): Session {
-		if (!this.#tool.session) throw new Error("No browser is open. Use start.");
-		return this.#tool.session;
+		if (!this.#browser.session) throw new Error("No browser is open. Use start.");
+		return this.#browser.session;
 	}
 
 	async #perform(step: Step): Promise<unknown> {
 		switch (step.action) {
 			case "start":
-				if (this.#tool.session?.isUsers) throw new Error("Helios is attached to the user's browser. Use detach first.");
-				return step.url ? this.#navigate(step.url) : this.#tool.start().then(() => this.#output.push("Started."));
+				if (this.#browser.session?.isUsers)
+					throw new Error("Helios is attached to the user's browser. Use detach first.");
+				return step.url ? this.#navigate(step.url) : this.#browser.start().then(() => this.#output.push("Started."));
 			case "navigate":
 				return this.#navigate(need(step, "url"));
 			case "attach":
@@ -117,14 +113,14 @@ export class Call {
 			case "close":
 			case "detach":
 				if (step.action === "close" && step.tab) return this.#closeTab(this.#session().tab(step.tab));
-				return this.#output.push(await this.#tool.close());
+				return this.#output.push(await this.#browser.close());
 			case "tabs":
 				return this.#tabs(step);
 			case "dialog":
 				return this.#answer(step);
 			case "console":
 				await this.#session().readable().settle();
-				return this.#output.push(this.#session().readable().console.read(this.#mask));
+				return this.#output.push(await this.#session().readable().console.read(this.#pi.mask));
 			default:
 				return this.#onPage(step);
 		}
@@ -132,7 +128,7 @@ export class Call {
 
 	async #onPage(step: Step): Promise<void> {
 		const tab = this.#session().readable();
-		const scene = (signal: AbortSignal) => ({ tab, step, mask: this.#mask, signal });
+		const scene = (signal: AbortSignal) => ({ tab, step, signal });
 		const [move, reading] = [MOVES[step.action], READINGS[step.action]];
 		if (move) {
 			await this.#within(tab, (signal) => move(scene(signal)));
@@ -146,12 +142,9 @@ export class Call {
 	}
 
 	async #navigate(typed: string, inNewTab = false): Promise<void> {
-		const url = addressOf(typed, this.#host.ctx.cwd);
-		if (!isSeenByGuard(typed)) {
-			const verdict = await this.#host.bus.ask("guard.address", { asker: "Helios", url, signal: this.#signal });
-			if (verdict && !verdict.allowed) throw new Error(verdict.reason);
-		}
-		const session = await this.#tool.start();
+		const url = addressOf(typed, await this.#pi.project());
+		if (!isSeenByGuard(typed)) await this.#pi.checkAddress(url);
+		const session = await this.#browser.start();
 		if (url.startsWith("file:")) await session.confineFiles();
 		const tab = (!inNewTab && session.current) || (await session.newTab());
 		await this.#within(tab, (signal) => tab.page.goto(url, { signal }));
@@ -161,7 +154,7 @@ export class Call {
 	async #tabs({ url, tab }: Step): Promise<void> {
 		if (url) return this.#navigate(url, true);
 		const session = this.#session();
-		if (!tab) return void this.#output.push(await session.list(this.#mask));
+		if (!tab) return void this.#output.push(await session.list());
 		session.select(session.tab(tab));
 		await session.readable().page.bringToFront();
 		this.#isBehind = true;
@@ -177,26 +170,23 @@ export class Call {
 	}
 
 	async #attach(port: number): Promise<void> {
-		if (this.#tool.session) throw new Error("A browser is already open. Use close first.");
+		if (this.#browser.session) throw new Error("A browser is already open. Use close first.");
 		const consequence = "The agent could read every tab, and act as you on every site where you are signed in.";
 		const request = { title: "Let the agent use your browser?", subject: `127.0.0.1:${port}`, consequence };
-		await askConsent(this.#host, { ...request, label: "Attach", dangerous: true }, this.#signal);
-		const session = await this.#tool.attach(port);
-		this.#output.push(
-			"Attached. navigate opens a new tab; tabs switches to one of these:",
-			await session.list(this.#mask),
-		);
+		await this.#pi.askConsent({ ...request, label: "Attach", dangerous: true });
+		const session = await this.#browser.attach(port);
+		this.#output.push("Attached. navigate opens a new tab; tabs switches to one of these:", await session.list());
 	}
 
 	async #closeTab(tab: Tab): Promise<void> {
 		const session = this.#session();
 		if (!session.owns(tab)) {
-			await refuseInPlanMode(this.#host.bus, "closing the user's tab");
+			await this.#pi.refuseInPlanMode("closing the user's tab");
 			const request = { title: "Close your tab?", subject: shorten(tab.page.url(), 300), label: "Close it" };
 			const consequence = "Anything unsaved in it is lost.";
-			await askConsent(this.#host, { ...request, consequence, dangerous: true }, this.#signal);
+			await this.#pi.askConsent({ ...request, consequence, dangerous: true });
 		}
 		await tab.page.close();
-		this.#output.push(await session.list(this.#mask));
+		this.#output.push(await session.list());
 	}
 }

@@ -1,6 +1,6 @@
 import type { Page } from "playwright-core";
 import { clean, count, shorten } from "../../shared/text.ts";
-import type { Mask } from "../calls.ts";
+import type { AsyncMask } from "./secrets.ts";
 
 const MOST_KEPT = 200;
 const LONGEST_KEPT = 20_000;
@@ -64,12 +64,14 @@ export class ConsoleLog {
 		return errors ? `[${count(errors, "new error")}: see console.]` : undefined;
 	}
 
-	read(mask: Mask): string {
-		const entries = this.#entries.map((it) => ({ ...it, text: shorten(mask(clean(it.text)), LONGEST_SHOWN) }));
+	async read(mask: AsyncMask): Promise<string> {
+		this.#unannounced = 0;
+		const shown = async (entry: Entry) => ({ ...entry, text: shorten(await mask(clean(entry.text)), LONGEST_SHOWN) });
+		const entries = await Promise.all(this.#entries.splice(0).map(shown));
 		while (entries.reduce((sum, { text }) => sum + text.length, 0) > BUDGET) this.#dropOne(entries);
 		const lines = entries.map(({ text, times }) => (times > 1 ? `${text} (×${times})` : text));
 		if (this.#dropped) lines.unshift(`[${count(this.#dropped, "older message")} dropped.]`);
-		[this.#entries, this.#dropped, this.#unannounced] = [[], 0, 0];
+		this.#dropped = 0;
 		return lines.join("\n") || "No new messages, errors or failed requests.";
 	}
 }

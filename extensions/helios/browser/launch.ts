@@ -3,10 +3,9 @@ import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { getShellConfig } from "@earendil-works/pi-coding-agent";
-import type { BrowserContext, BrowserType } from "playwright-core";
-import { load } from "../../shared/capability.ts";
+import { type BrowserContext, type BrowserType, chromium } from "playwright-core";
 import { messageOf } from "../../shared/text.ts";
+import { jsonRequest } from "../json-request.ts";
 import { findBrowser, GET_A_BROWSER } from "../programs.ts";
 import type { HeliosSettings } from "../settings.ts";
 
@@ -21,9 +20,14 @@ export type LaunchOptions = NonNullable<Parameters<BrowserType["launchPersistent
  * However Pi ends, its pipes close. That ends the browser, and has this script remove the profile: more than once,
  * since the browser writes to it as it goes.
  */
-const SWEEPER = 'read -r _; for _ in 1 2 3 4 5; do sleep 1; rm -rf -- "$1"; done';
+const SWEEPER = `process.stdin.resume().on("close", () => {
+	const sweep = () => fs.rm(process.argv[1], { recursive: true, force: true, maxRetries: 5 }, () => {});
+	for (const second of [1, 2, 3, 4, 5]) setTimeout(sweep, second * 1000);
+})`;
+/** Chromium's socket lies about 65 characters below it, and a socket's whole path may have 104. */
+const LONGEST_TEMP = 36;
 
-const playwright = async () => (await load(() => import("playwright-core"))).chromium;
+const tempFolder = () => (process.platform === "win32" || tmpdir().length <= LONGEST_TEMP ? tmpdir() : "/tmp");
 
 function explain(error: unknown): Error {
 	const message = messageOf(error);
@@ -38,10 +42,11 @@ function explain(error: unknown): Error {
 export async function launch(settings: HeliosSettings, options: LaunchOptions = {}): Promise<Connection> {
 	const executablePath = findBrowser(settings);
 	if (!executablePath) throw new Error(`${settings["helios.browser"] ?? "A browser"} was not found. ${GET_A_BROWSER}`);
-	const chromium = await playwright();
-	const shell = process.platform === "win32" ? getShellConfig().shell : "/bin/sh";
-	const folder = await mkdtemp(join(tmpdir(), "pylon-browser-"));
-	const sweeper = spawn(shell, ["-c", SWEEPER, "pylon-sweeper", folder], {
+	const folder = await mkdtemp(join(tempFolder(), "pylon-browser-"));
+	const sweeper = spawn(process.execPath, ["-e", SWEEPER, folder], {
+		// Windows would keep the project's folder from being moved, and the project's NODE_OPTIONS are not for this.
+		cwd: tempFolder(),
+		env: { ...process.env, NODE_OPTIONS: "" },
 		detached: true,
 		windowsHide: true,
 		stdio: ["pipe", "ignore", "ignore"],
@@ -76,7 +81,6 @@ export async function launch(settings: HeliosSettings, options: LaunchOptions = 
 
 /** The user's browser. Closing the connection leaves it running. */
 export async function attach(port: number): Promise<Connection> {
-	const { jsonRequest } = await load(() => import("../json-request.ts"));
 	const version = await jsonRequest(`http://127.0.0.1:${port}/json/version`).catch((cause) => {
 		const fix = `The user must start it with --remote-debugging-port=${port} and a --user-data-dir.`;
 		throw new Error(`No browser answers on port ${port}. ${fix}`, { cause });
@@ -84,7 +88,7 @@ export async function attach(port: number): Promise<Connection> {
 	// Only the path is taken from the answer, so that the connection stays on this port of this computer.
 	const path = URL.parse(String(Object(version.body).webSocketDebuggerUrl))?.pathname;
 	if (!path?.startsWith("/")) throw new Error(`What answers on port ${port} is not a browser's debugging endpoint.`);
-	const browser = await (await playwright()).connectOverCDP(`ws://127.0.0.1:${port}${path}`, { noDefaults: true });
+	const browser = await chromium.connectOverCDP(`ws://127.0.0.1:${port}${path}`, { noDefaults: true });
 	const [context] = browser.contexts() as [BrowserContext];
 	return { context, close: () => browser.close() };
 }

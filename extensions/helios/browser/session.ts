@@ -1,8 +1,9 @@
 import type { Page } from "playwright-core";
 import { oneLine, shorten } from "../../shared/text.ts";
-import { type Mask, until } from "../calls.ts";
-import { isProjectFile } from "./addresses.ts";
+import { until } from "../calls.ts";
+import { isProjectFile, type Project } from "./addresses.ts";
 import type { Connection } from "./launch.ts";
+import type { AsyncMask } from "./secrets.ts";
 import { Tab } from "./tab.ts";
 
 const ACTION_MS = 5000;
@@ -12,7 +13,8 @@ const MOST_LISTED = 50;
 const READABLE = /^(https?:|blob:|chrome-error:|about:blank|$)/;
 
 interface Options {
-	cwd: string;
+	project: Project;
+	mask: AsyncMask;
 	/** The debugging port, when the browser is the user's. */
 	port?: number;
 	isVisible?: boolean;
@@ -53,7 +55,7 @@ export class Session {
 
 	#adopt(page: Page): void {
 		const id = ++this.#lastId;
-		const tab = new Tab(page, this.options.nextReference);
+		const tab = new Tab(page, this.options.mask, this.options.nextReference);
 		this.tabs.set(id, tab);
 		page.on("popup", (popup) => {
 			if (this.#own.has(page)) this.#own.add(popup);
@@ -92,7 +94,7 @@ export class Session {
 	readable(): Tab {
 		if (!this.current) throw new Error("No tab is chosen. Pick one with tabs, or open one with navigate.");
 		const url = this.current.page.url();
-		const isOwnFile = url.startsWith("file:") && !this.isUsers && isProjectFile(url, this.options.cwd);
+		const isOwnFile = url.startsWith("file:") && !this.isUsers && isProjectFile(url, this.options.project);
 		if (READABLE.test(url) || isOwnFile) return this.current;
 		throw new Error("This tab shows neither a web page nor a page of the project, so it is off limits.");
 	}
@@ -101,7 +103,7 @@ export class Session {
 	async confineFiles(): Promise<void> {
 		if (this.isUsers) throw new Error("Files open only in Helios's own browser. Use detach, then start.");
 		this.#fileRoute ??= this.connection.context.route(/^file:/, (route) =>
-			isProjectFile(route.request().url(), this.options.cwd) ? route.continue() : route.abort("accessdenied"),
+			isProjectFile(route.request().url(), this.options.project) ? route.continue() : route.abort("accessdenied"),
 		);
 		await this.#fileRoute;
 	}
@@ -112,11 +114,12 @@ export class Session {
 		return ids.length > 0 ? `[The page opened tab ${ids.join(", ")}: switch with tabs.]` : undefined;
 	}
 
-	async list(mask: Mask): Promise<string> {
+	async list(): Promise<string> {
 		const lines = [...this.tabs].slice(-MOST_LISTED).map(async ([id, tab]) => {
 			// A tab that is asleep, or waits for a dialog, does not answer.
 			const title = await until(AbortSignal.timeout(TITLE_MS), tab.page.title()).catch(() => "");
-			const [name, url] = [title, tab.page.url()].map((text) => shorten(mask(oneLine(text)), 120));
+			const shown = async (text: string) => shorten(await this.options.mask(oneLine(text)), 120);
+			const [name, url] = [await shown(title), await shown(tab.page.url())];
 			return [`${id}.`, name, url, tab === this.current && "(current)"].filter(Boolean).join(" ");
 		});
 		const older = this.tabs.size > MOST_LISTED ? [`[The newest ${MOST_LISTED} of ${this.tabs.size} tabs.]`] : [];

@@ -1,44 +1,37 @@
 import { EventEmitter, once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Dialog, Frame, Locator, Page, Request } from "playwright-core";
 import { oneLine, shorten } from "../../shared/text.ts";
-import type { Mask } from "../calls.ts";
 import { changes, findLines, pageOf, References, staleError } from "../outline.ts";
 import { ConsoleLog } from "./console.ts";
+import { type AsyncMask, isLoaded, PageSecrets } from "./secrets.ts";
 import { type AriaNode, hasFilledField, type Outline, outlineOf } from "./tree.ts";
 
-const SECRET_FIELDS = [
-	"type=password",
-	...["password", "one-time-code", "cc-number", "cc-csc"].map((use) => `autocomplete*=${use}`),
-]
-	.map((attribute) => `input[${attribute} i]`)
-	.join();
 const AWAITED = ["document", "fetch", "xhr", "script"];
 /** How long the requests that an action caused may hold up its result. */
 const SETTLE_MS = 2000;
 const SNAPSHOT_MS = 20_000;
 const SLOW_FRAME_MS = 4000;
-const EMPTY_FRAME_MS = 250;
-
-const isLoaded = (frame: Frame) => frame.url() !== "";
+const LINK_REFERENCE = /(?<=\]\()e\d+/g;
 
 /** One page, and what the model knows of it. */
 export class Tab {
 	readonly page: Page;
 	readonly console: ConsoleLog;
+	readonly secrets: PageSecrets;
 	/** While one is open, the page does nothing else. */
 	dialog: Dialog | undefined;
 	readonly #references: References;
 	readonly #events = new EventEmitter();
-	/** What password fields have held, so that a "show password" switch shows nothing. */
-	readonly #secrets = new Set<string>();
+	readonly #mask: AsyncMask;
 	readonly #pending = new Set<Request>();
 	#requestCount = 0;
 	#seen: { lines?: string[]; heading?: string } = {};
 
-	constructor(page: Page, nextReference: () => number) {
+	constructor(page: Page, mask: AsyncMask, nextReference: () => number) {
 		this.page = page;
 		this.console = new ConsoleLog(page);
+		this.secrets = new PageSecrets(page, mask);
+		this.#mask = mask;
 		this.#references = new References(nextReference);
 		page.on("dialog", (dialog) => {
 			this.dialog = dialog;
@@ -88,24 +81,6 @@ export class Tab {
 		throw staleError(reference);
 	}
 
-	/** Nothing if a frame went away before it could be asked. */
-	async #passwords(): Promise<Set<string> | undefined> {
-		const answers = await Promise.allSettled(
-			this.page.frames().map((frame) => {
-				const values = frame
-					.locator(SECRET_FIELDS)
-					.evaluateAll((all) => all.map((it) => ("value" in it ? String(it.value) : "")));
-				// A frame that has nothing in it yet does not answer.
-				return isLoaded(frame) ? values : Promise.race([values, sleep(EMPTY_FRAME_MS, [])]);
-			}),
-		);
-		for (const answer of answers) {
-			if (answer.status === "rejected") return undefined;
-			for (const value of answer.value.map(oneLine)) if (value) this.#secrets.add(value);
-		}
-		return this.#secrets;
-	}
-
 	/** Playwright waits for every frame, and a lazy one would never come. One that is not in time is left out. */
 	async #tree(): Promise<AriaNode[]> {
 		const parents = new Set(
@@ -120,16 +95,15 @@ export class Tab {
 		return (await this.page.ariaSnapshotJSON({ mode: "ai", timeout })) as AriaNode[];
 	}
 
-	async #read(mask: Mask): Promise<Outline & { heading: string }> {
+	async #read(): Promise<Outline & { heading: string }> {
 		const [roots, title] = await Promise.all([this.#tree(), this.page.title()]);
-		const secrets = hasFilledField(roots) ? await this.#passwords() : this.#secrets;
-		const outline = outlineOf(roots, this.#references, secrets);
-		const heading = [title, this.page.url()].map((text) => shorten(mask(oneLine(text)), 300));
-		return {
-			...outline,
-			lines: mask(outline.lines.join("\n")).split("\n"),
-			heading: `Page: ${heading.filter(Boolean).join(" · ")}`,
-		};
+		const knowsPasswords = !hasFilledField(roots) || (await this.secrets.findPasswords());
+		const outline = outlineOf(roots, this.#references, knowsPasswords ? this.secrets.passwords : undefined);
+		// Guard masks results, but would not know a secret that paging had cut in two.
+		const masked = await this.#mask([oneLine(title), this.page.url(), ...outline.lines].join("\n"));
+		const lines = masked.split("\n");
+		const heading = lines.splice(0, 2).map((text) => shorten(text, 300));
+		return { ...outline, lines, heading: `Page: ${heading.filter(Boolean).join(" · ")}` };
 	}
 
 	/** Waits for the requests of this call, and says whether they ended in time. */
@@ -141,36 +115,39 @@ export class Tab {
 	}
 
 	/** Reads again for as long as the page goes on fetching. */
-	async #readSettled(mask: Mask) {
+	async #readSettled() {
 		const patience = AbortSignal.timeout(SETTLE_MS);
 		for (;;) {
 			const isInTime = await this.settle(patience);
 			const requestCount = this.#requestCount;
-			const outline = await this.#read(mask);
+			const outline = await this.#read();
 			if (!isInTime || requestCount === this.#requestCount) return outline;
 		}
 	}
 
-	async snapshot(mask: Mask, page?: number): Promise<string> {
-		const { lines, heading } = await this.#readSettled(mask);
+	async snapshot(page?: number): Promise<string> {
+		const { lines, heading } = await this.#readSettled();
 		this.#seen = { lines, heading };
 		return `${heading}\n${pageOf(lines.join("\n"), page)}`;
 	}
 
-	async changes(mask: Mask): Promise<string> {
-		const { lines, heading } = await this.#readSettled(mask);
+	async changes(): Promise<string> {
+		const { lines, heading } = await this.#readSettled();
 		const before = this.#seen;
 		this.#seen = { lines, heading };
 		return (heading === before.heading ? "" : `${heading}\n`) + changes(before.lines, lines);
 	}
 
 	/** Unlike a snapshot, it gives plain text a reference, and says where links lead. */
-	async find(mask: Mask, text: string): Promise<string> {
-		const { lines, holders, targets } = await this.#readSettled(mask);
-		return findLines(lines, text, (line, index) => {
+	async find(text: string): Promise<string> {
+		const { lines, holders, targets } = await this.#readSettled();
+		const found = findLines(lines, text, (line, index) => {
 			const holder = holders[index];
-			const linked = line.replace(/(?<=\]\()e\d+/g, (name) => `${name} ${shorten(mask(targets.get(name) ?? ""), 200)}`);
-			return holder && !line.startsWith("[") ? `${linked} (in ${this.#references.name(holder)})` : linked;
+			return holder && !line.startsWith("[") ? `${line} (in ${this.#references.name(holder)})` : line;
 		});
+		const names = found.match(LINK_REFERENCE) ?? [];
+		const masked = await this.#mask(names.map((name) => oneLine(targets.get(name) ?? "")).join("\n"));
+		const addresses = masked.split("\n");
+		return found.replace(LINK_REFERENCE, (name) => `${name} ${shorten(addresses.shift() ?? "", 200)}`);
 	}
 }

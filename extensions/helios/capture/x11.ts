@@ -1,7 +1,8 @@
 // X11, through xprop, xwininfo and xwd. They are given a window's number, never its title.
 import { execa } from "execa";
+import type { serve } from "../pixels.ts";
 import { findProgram } from "../programs.ts";
-import { inWorker } from "../workers/run.ts";
+import { Thread } from "../thread/thread.ts";
 import type { Desktop, Window } from "./tool.ts";
 
 const PROGRAMS = ["xprop", "xwininfo", "xwd"];
@@ -58,6 +59,6 @@ export const x11: Desktop = {
 			stripFinalNewline: false,
 		} as const;
 		const { stdout: xwd } = await execa("xwd", ["-silent", "-nobdrs", "-id", id], options);
-		return inWorker<Uint8Array>("picture", { xwd }, cancelSignal);
+		return new Thread<typeof serve>("pixels.ts").once((call) => call.xwdToPng(xwd), cancelSignal);
 	},
 };

@@ -1,6 +1,7 @@
 // Runs a page's scripts in a browser that has no network of its own: Helios fetches each thing for it.
 import type { Route } from "playwright-core";
-import { type Connection, type LaunchOptions, launch } from "../browser/launch.ts";
+import { load } from "../../shared/capability.ts";
+import type { Connection, LaunchOptions } from "../browser/launch.ts";
 import { until } from "../calls.ts";
 import type { HeliosSettings } from "../settings.ts";
 import type { Fetched, PublicWeb } from "./fetch.ts";
@@ -34,7 +35,7 @@ export class Renderer {
 
 	/** The page's HTML once its scripts have run. */
 	async render(first: Fetched, signal: AbortSignal): Promise<{ html: string; url: string }> {
-		this.#browser ??= launch(this.#settings, CUT_OFF);
+		this.#browser ??= load(() => import("../browser/launch.ts")).then(({ launch }) => launch(this.#settings, CUT_OFF));
 		const page = await (await this.#browser).context.newPage();
 		let requests = 0;
 		const serve = async (route: Route) => {

@@ -31,9 +31,9 @@ export function listResults(body: unknown): string {
 	return lines.join("\n") || "No results.";
 }
 
-export async function search(engine: string, query: string, signal?: AbortSignal): Promise<string> {
+export async function search(engine: string, query: string): Promise<string> {
 	const { url, headers } = searchRequest(engine, query, process.env.BRAVE_API_KEY);
-	const { status, body } = await jsonRequest(url, { headers, signal });
+	const { status, body } = await jsonRequest(url, { headers });
 	if (status === 200) return listResults(body);
 	const hint = status === 403 && engine !== "brave" ? " SearXNG needs json among its search.formats." : "";
 	throw new Error(`The search engine answered ${status}.${hint}`);
