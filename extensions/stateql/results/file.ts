@@ -54,18 +54,21 @@ export async function writeResult(
 	const shape: Shape = { columns: [], rows: 0, bytes: 0 };
 	let file: Database.Database | undefined;
 	let insert: Database.Statement | undefined;
-	// Flat, since each array costs the serialiser as much as several cells.
-	let block: Cell[] = [];
+	// Flat, since each array costs the serialiser as much as several cells. It is used again, since the serialiser
+	// holds on to it until a full collection, and new arrays would keep every cell alive for that long.
+	const block: Cell[] = [];
+	let filled = 0;
 	let flushed = { rows: 0, bytes: 0 };
 
 	function flush() {
 		const rows = shape.rows - flushed.rows;
 		if (!rows) return;
+		block.length = filled;
 		const cells = serialize(block);
 		insert ??= file?.prepare("INSERT INTO blocks VALUES (?, ?, ?)");
 		insert?.run(flushed.rows, rows, cells);
 		shape.bytes = flushed.bytes + cells.length;
-		block = [];
+		filled = 0;
 		flushed = { ...shape };
 	}
 
@@ -82,7 +85,7 @@ export async function writeResult(
 				if (shape.cut) return false;
 				shape.rows++;
 				shape.bytes = bytes;
-				for (const cell of row) block.push(cell);
+				for (const cell of row) block[filled++] = cell;
 				if (bytes - flushed.bytes > BLOCK_BYTES) flush();
 				return true;
 			},
