@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Image, need, png, textToType } from "../calls.ts";
 import type { Step } from "../index.ts";
-import type { Tab } from "./tab.ts";
+import type { ElementAction, Tab } from "./tab.ts";
 
 const TALLEST_SCREENSHOT = 4000;
 const WAIT_SECONDS = 10;
@@ -13,7 +13,8 @@ interface Scene {
 	signal: AbortSignal;
 }
 
-const target = ({ tab, step }: Scene) => tab.element(need(step, "ref"));
+const onTarget = <Value>({ tab, step, signal }: Scene, act: ElementAction<Value>) =>
+	tab.onElement(need(step, "ref"), signal, act);
 
 async function travel({ tab: { page }, signal }: Scene, way: "goBack" | "goForward") {
 	const from = page.url();
@@ -25,16 +26,15 @@ export const MOVES: Partial<Record<Step["action"], (scene: Scene) => Promise<unk
 	back: (scene) => travel(scene, "goBack"),
 	forward: (scene) => travel(scene, "goForward"),
 	reload: ({ tab, signal }) => tab.page.reload({ signal }),
-	click: async (scene) => (await target(scene)).click({ signal: scene.signal }),
-	hover: async (scene) => (await target(scene)).hover({ signal: scene.signal }),
-	fill: async (scene) => (await target(scene)).fill(textToType(scene.step), { signal: scene.signal }),
-	select: async (scene) => (await target(scene)).selectOption(need(scene.step, "text"), { signal: scene.signal }),
-	check: async (scene) => (await target(scene)).setChecked(!scene.step.off, { signal: scene.signal }),
+	click: (scene) => onTarget(scene, (element, options) => element.click(options)),
+	hover: (scene) => onTarget(scene, (element, options) => element.hover(options)),
+	fill: (scene) => onTarget(scene, (element, options) => element.fill(textToType(scene.step), options)),
+	select: (scene) => onTarget(scene, (element, options) => element.selectOption(need(scene.step, "text"), options)),
+	check: (scene) => onTarget(scene, (element, options) => element.setChecked(!scene.step.off, options)),
 	async press(scene) {
 		const key = need(scene.step, "text");
-		await (scene.step.ref
-			? (await target(scene)).press(key, { signal: scene.signal })
-			: scene.tab.page.keyboard.press(key));
+		if (!scene.step.ref) return scene.tab.page.keyboard.press(key);
+		return onTarget(scene, (element, options) => element.press(key, options));
 	},
 	async wait({ tab, step: { text, off, seconds }, signal }) {
 		if (!text) return sleep((seconds ?? 1) * 1000, undefined, { signal });
@@ -53,7 +53,7 @@ async function screenshot(scene: Scene): Promise<Image> {
 		mask: await tab.secrets.covers(),
 		maskColor: "grey",
 	} as const;
-	if (step.ref) return png(await (await target(scene)).screenshot(options));
+	if (step.ref) return png(await onTarget(scene, (element, own) => element.screenshot({ ...options, ...own })));
 	const clip = { x: 0, y: 0, width: TALLEST_SCREENSHOT, height: TALLEST_SCREENSHOT };
 	return png(await tab.page.screenshot({ ...options, ...(step.full && { fullPage: true, clip }) }));
 }

@@ -24,18 +24,24 @@ interface PageNode {
 	shadowRoot?: PageNode | null;
 	innerText?: string;
 	value?: string;
+	title?: unknown;
 }
 declare const document: PageNode;
 
 /** It runs in the page, and looks into shadow roots too. One such call costs a third of what a locator's does. */
-function readFrame(withText: boolean, selector: string) {
+function readFrame(withText: boolean, fields: string, secretFields: string) {
 	const roots = [document];
 	for (const root of roots)
 		for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot) roots.push(shadowRoot);
 	// biome-ignore lint/performance/useDomNodeTextContent: only this keeps lines and cells apart
 	const textOf = (root: PageNode) => [...root.children].map((child) => child.innerText);
+	const valuesOf = (selector: string) =>
+		roots.flatMap((root) => [...root.querySelectorAll(selector)].map(({ value }) => value ?? ""));
 	return {
-		passwords: roots.flatMap((root) => [...root.querySelectorAll(selector)].map(({ value }) => value ?? "")),
+		// An element with that name takes its place.
+		title: typeof document.title === "string" ? document.title : undefined,
+		values: valuesOf(fields),
+		passwords: valuesOf(secretFields),
 		text: withText ? roots.flatMap(textOf).join("\n") : "",
 	};
 }
@@ -63,29 +69,33 @@ export class PageSecrets {
 		this.#mask = mask;
 	}
 
-	async #read(frame: Frame, withText: boolean): Promise<string> {
-		const reading = frame.evaluate<ReturnType<typeof readFrame>>(
-			`(${readFrame})(${withText}, ${JSON.stringify(SECRET_FIELDS)})`,
-		);
+	async #read(frame: Frame, withText: boolean) {
+		const args = JSON.stringify([withText, FIELDS, SECRET_FIELDS]);
+		const reading = frame.evaluate<ReturnType<typeof readFrame>>(`(${readFrame})(...${args})`);
 		// A frame that has nothing in it yet does not answer.
 		const found = await (isLoaded(frame) ? reading : Promise.race([reading, sleep(EMPTY_FRAME_MS, undefined)]));
 		for (const value of found?.passwords.map(oneLine) ?? []) if (value) this.passwords.add(value);
-		return found?.text ?? "";
+		return found;
 	}
 
-	/** Brings `passwords` up to date. False if a frame went away before it could be asked. */
-	async findPasswords(): Promise<boolean> {
-		const answers = await Promise.allSettled(this.#page.frames().map((frame) => this.#read(frame, false)));
-		return answers.every(({ status }) => status === "fulfilled");
+	/** The title and what all fields hold, with `passwords` brought up to date. Nothing if a frame went away meanwhile. */
+	async look(): Promise<{ title?: string; values: Set<string> } | undefined> {
+		const frames = await Promise.all(this.#page.frames().map((frame) => this.#read(frame, false))).catch(
+			() => undefined,
+		);
+		return (
+			frames && { title: frames[0]?.title, values: new Set(frames.flatMap((it) => it?.values.map(oneLine) ?? [])) }
+		);
 	}
 
 	async #coversIn(frame: Frame): Promise<Locator[]> {
 		const fields = frame.locator(FIELDS);
-		const [text, values] = await Promise.all([
+		const [found, values] = await Promise.all([
 			this.#read(frame, true),
+			// In the order that `nth` goes by.
 			fields.evaluateAll((all: PageNode[]) => all.map(({ value }) => value ?? "")),
 		]);
-		const shown = [text, ...values].join("\n");
+		const shown = [found?.text, ...values].join("\n");
 		const masked = (await this.#mask(shown)).split("\n");
 		const secrets = [...new Set(shown.split("\n").flatMap((line, index) => maskedParts(line, masked[index] ?? "")))];
 		const isSecret = (value: string) => this.passwords.has(oneLine(value)) || secrets.some((it) => value.includes(it));

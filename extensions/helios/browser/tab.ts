@@ -4,7 +4,7 @@ import { oneLine, shorten } from "../../shared/text.ts";
 import { changes, findLines, pageOf, References, staleError } from "../outline.ts";
 import { ConsoleLog } from "./console.ts";
 import { type AsyncMask, isLoaded, PageSecrets } from "./secrets.ts";
-import { type AriaNode, hasFilledField, type Outline, outlineOf } from "./tree.ts";
+import { type AriaNode, fieldTexts, type Outline, outlineOf } from "./tree.ts";
 
 const AWAITED = ["document", "fetch", "xhr", "script"];
 /** How long the requests that an action caused may hold up its result. */
@@ -12,6 +12,8 @@ const SETTLE_MS = 2000;
 const SNAPSHOT_MS = 20_000;
 const SLOW_FRAME_MS = 4000;
 const LINK_REFERENCE = /(?<=\]\()e\d+/g;
+
+export type ElementAction<Value> = (element: Locator, options: { signal: AbortSignal }) => Promise<Value>;
 
 /** One page, and what the model knows of it. */
 export class Tab {
@@ -73,12 +75,22 @@ export class Tab {
 		}
 	}
 
-	async element(reference: string): Promise<Locator> {
+	/** Playwright would wait for an element that is gone, so it is counted meanwhile, which takes less than any action. */
+	async onElement<Value>(reference: string, cancel: AbortSignal, act: ElementAction<Value>): Promise<Value> {
 		const key = this.#references.keyOf(reference);
-		const element = key ? this.page.getByRef(key) : undefined;
-		// Playwright throws when the element's document is gone.
-		if (element && (await element.count().catch(() => 0))) return element;
-		throw staleError(reference);
+		if (!key) throw staleError(reference);
+		const [element, gone] = [this.page.getByRef(key), new AbortController()];
+		// Counting throws when the element's document is gone.
+		const counted = element.count().then(
+			(found) => found || gone.abort(),
+			() => gone.abort(),
+		);
+		try {
+			return await act(element, { signal: AbortSignal.any([cancel, gone.signal]) });
+		} catch (error) {
+			await counted;
+			throw gone.signal.aborted ? staleError(reference) : error;
+		}
 	}
 
 	/** Playwright waits for every frame, and a lazy one would never come. One that is not in time is left out. */
@@ -96,9 +108,12 @@ export class Tab {
 	}
 
 	async #read(): Promise<Outline & { heading: string }> {
-		const [roots, title] = await Promise.all([this.#tree(), this.page.title()]);
-		const knowsPasswords = !hasFilledField(roots) || (await this.secrets.findPasswords());
-		const outline = outlineOf(roots, this.#references, knowsPasswords ? this.secrets.passwords : undefined);
+		const [roots, early] = await Promise.all([this.#tree(), this.secrets.look()]);
+		// A field may have been filled, or a frame loaded, between the two.
+		const isComplete = early && fieldTexts(roots).every((text) => early.values.has(oneLine(text)));
+		const seen = isComplete ? early : await this.secrets.look();
+		const title = seen?.title ?? (await this.page.title());
+		const outline = outlineOf(roots, this.#references, seen && this.secrets.passwords);
 		// Guard masks results, but would not know a secret that paging had cut in two.
 		const masked = await this.#mask([oneLine(title), this.page.url(), ...outline.lines].join("\n"));
 		const lines = masked.split("\n");

@@ -40,8 +40,11 @@ const prose = (parts: string[]) => spaced(parts).replace(/ (?=[,.;:!?)](\s|$))/g
 const everyNode = (nodes: (AriaNode | string)[]): AriaNode[] =>
 	nodes.flatMap((node) => (typeof node === "string" ? [] : [node, ...everyNode(node.children ?? [])]));
 
-export const hasFilledField = (nodes: AriaNode[]): boolean =>
-	everyNode(nodes).some((node) => FIELDS.has(node.role) && childrenOf(node).length > 0);
+/** What the fields hold. */
+export const fieldTexts = (nodes: AriaNode[]): string[] =>
+	everyNode(nodes).flatMap((node) =>
+		FIELDS.has(node.role) ? childrenOf(node).filter((it) => typeof it === "string") : [],
+	);
 
 /** `secrets` are the values of password fields. With none given, every field is taken for one. */
 export function outlineOf(roots: AriaNode[], references: References, secrets: Set<string> | undefined): Outline {
