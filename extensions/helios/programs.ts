@@ -1,7 +1,9 @@
 // The programs that Helios uses and never installs.
+import { type ExecFileOptions, execFile } from "node:child_process";
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, isAbsolute, join } from "node:path";
+import { basename, delimiter, isAbsolute, join } from "node:path";
+import { oneLine, shorten } from "../shared/text.ts";
 import type { HeliosSettings } from "./settings.ts";
 
 const { env, platform } = process;
@@ -23,6 +25,19 @@ function isFile(path: string): boolean {
 		// Missing, or in a folder that may not be read.
 		return false;
 	}
+}
+
+/** What a program prints. If it fails, the error has its complaint, and not its arguments. */
+export function outputOf(program: string, args: string[], options: ExecFileOptions = {}): Promise<Buffer> {
+	const limits = { timeout: 30_000, maxBuffer: 300e6, windowsHide: true };
+	return new Promise((resolve, reject) => {
+		const child = execFile(program, args, { ...limits, ...options, encoding: "buffer" }, (cause, stdout, stderr) => {
+			if (!cause) return resolve(stdout);
+			const complaint = shorten(oneLine(stderr.toString()), 500) || (cause.killed ? "it took too long" : cause.code);
+			reject(new Error(`${basename(program)} failed: ${complaint}`, { cause }));
+		});
+		child.stdin?.end();
+	});
 }
 
 const BROWSERS = [

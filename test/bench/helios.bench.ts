@@ -1,4 +1,6 @@
-// Actions through real Pi against bare Playwright on the same pages, and the size of a snapshot against Playwright's.
+// Actions through real Pi against bare Playwright on the same pages, the size of a snapshot against Playwright's,
+// and the longest that Pi's event loop is held up.
+import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { findProgram } from "../../extensions/helios/programs.ts";
 import { tokens } from "../harness/model.ts";
@@ -30,13 +32,17 @@ export default async function measure() {
 		"/usual": manual(SECTIONS.usual),
 		"/tenfold": manual(SECTIONS.tenfold),
 	});
-	const pi = await startHelios({ on: ["guard"] });
+	const pi = await startHelios({ on: ["guard"], packages: [join(import.meta.dirname, "probe.ts")] });
+	const stallMs = async () => Math.round(JSON.parse(await pi.command("/probe")).stallMs);
 	async function ours(action, input) {
 		const result = await pi.browser(action, input);
 		if (result.isError) throw new Error(result.text);
 		return result;
 	}
-	const figures = { startMs: (await ours("start")).ms };
+	// A session's first call of any tool loads Guard.
+	await pi.call("helios_capture", { title: "" });
+	await stallMs();
+	const figures = { startMs: (await ours("start")).ms, startStallMs: await stallMs() };
 	const browser = await chromium.launch({ executablePath: findProgram("chromium"), args: ["--disable-quic"] });
 	const page = await browser.newPage();
 	// An agent on bare Playwright also has to look at the page after it acts.
@@ -74,6 +80,7 @@ export default async function measure() {
 				() => ({}),
 				() => page.screenshot(),
 			);
+			figures[`${size}.stallMs`] = await stallMs();
 			if (size !== "usual") continue;
 			let all = 0;
 			for (let part = 1; part <= Number(/Page 1 of (\d+)/.exec(text)[1]); part++) {

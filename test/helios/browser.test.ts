@@ -27,7 +27,7 @@ fetch("/api/prices"); console.log("booted");
 
 const WIDGETS = `<title>Widgets</title><a href=/long>Long</a> <a href=/long target=_blank>Apart</a>
 <button onclick="this.remove()">Once</button><button onclick="out.textContent = 'Hello ' + prompt('Name?')">Ask</button>
-<input type=password aria-label=Saved value=stored-pass id=saved><button onclick="saved.type = 'text'">Reveal</button>
+<a href=/frame download>Save</a><input type=password aria-label=Saved value=stored-pass id=saved><button onclick="saved.type = 'text'">Reveal</button>
 <input aria-label=Query onkeydown="if (event.key === 'Enter') setTimeout(() => out.textContent = 'Searched', 300)">
 <div onmouseenter="out.textContent = 'A tip'">Plain words</div><p id=out></p><iframe src=/frame></iframe>
 <iframe loading=lazy style="display: block; margin-top: 20000px" src=/lazy></iframe>`;
@@ -112,7 +112,7 @@ describe.skipIf(missing("chromium"))("helios_browser", () => {
 				"<input type=password aria-label=Inner value=framed-pass><button onclick=\"this.textContent='Hit'\">Framed</button>",
 			"/lazy": "Far below",
 			"/secrets": secretRows(key),
-			"/long": `<title>Long</title><p>Key: ${key}</p>${LONG}`,
+			"/long": `<title>Long</title><p>Key: ${key}</p><button>stored-pass</button>${LONG}`,
 		});
 		const pi = await startHelios({ on: ["guard"], env: { DEPLOY_TOKEN: key } });
 		const said = async (action, input) => (await pi.browser(action, input)).text;
@@ -123,6 +123,12 @@ describe.skipIf(missing("chromium"))("helios_browser", () => {
 		expect(page).toContain("Far below");
 		expect(page).not.toMatch(/stored-pass|framed-pass/);
 		expect(await said("click", on("Reveal"))).toContain("Nothing changed.");
+		let told = await said("click", on("Save"));
+		const toldSoFar = async () => {
+			told += await said("tabs");
+			return told;
+		};
+		await expect.poll(toldSoFar).toContain("a download, which is not saved");
 		expect(await said("click", on("Framed"))).toMatch(/Changed:\n− .*Framed.*\n\+ .*Hit/);
 		expect(await said("click", on("Once"))).not.toMatch(/^\+.*Once/m);
 		expect(await pi.browser("click", on("Once"))).toMatchObject({
@@ -138,9 +144,9 @@ describe.skipIf(missing("chromium"))("helios_browser", () => {
 		expect(await said("dialog", { text: "you" })).toContain("+ Hello you");
 		const plain = /\(in (e\d+)\)/.exec(await said("find", { text: "plain WORDS" }))[1];
 		expect(await said("hover", { ref: plain })).toContain("+ A tip");
-		expect(await said("press", on("Query", { text: "Enter", next: [{ action: "wait", text: "Searched" }] }))).toContain(
-			"+ Searched",
-		);
+		expect(
+			await said("press", on("Query", { text: "return", next: [{ action: "wait", text: "Searched" }] })),
+		).toContain("+ Searched");
 		const stopped = await said("wait", { text: "Searched", next: [{ action: "click" }, { action: "close" }] });
 		expect(stopped).toContain("Stopped at action 2 of 3, click: click needs ref.");
 
@@ -158,6 +164,8 @@ describe.skipIf(missing("chromium"))("helios_browser", () => {
 		expect(await said("click", on("Long", { next: [{ action: "click", ...on("Ask") }] }))).toMatch(
 			/is stale.*Page: Long/s,
 		);
+		// Masking a name that only happens to equal an earlier password would give the password away.
+		expect(await said("snapshot")).toContain('[button "stored-pass"');
 		expect(await said("back")).toContain("Page: Widgets");
 		expect(await said("forward", { next: [{ action: "reload" }] })).toContain("Page: Long");
 		expect(await said("forward")).toContain("The history ends here.");

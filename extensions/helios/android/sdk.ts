@@ -3,11 +3,10 @@
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { execa } from "execa";
 import { runProcessTree } from "../../shared/process-tree.ts";
 import { quote } from "../../shared/shell-quote.ts";
 import { clean, messageOf } from "../../shared/text.ts";
-import { type AndroidProgram, findAndroidProgram } from "../programs.ts";
+import { type AndroidProgram, findAndroidProgram, outputOf } from "../programs.ts";
 import type { HeliosSettings } from "../settings.ts";
 
 const POLL_MS = 250;
@@ -42,8 +41,11 @@ export class Sdk {
 	}
 
 	async #lines(program: AndroidProgram, ...args: string[]): Promise<string[]> {
-		const { stdout } = await execa(this.path(program), args, { timeout: 30_000, stdin: "ignore" });
-		return stdout.split("\n").map((line) => line.trim());
+		const output = await outputOf(this.path(program), args);
+		return output
+			.toString()
+			.split("\n")
+			.map((line) => line.trim());
 	}
 
 	async virtualDevices(): Promise<string[]> {

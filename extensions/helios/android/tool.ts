@@ -1,4 +1,4 @@
-import { type Host, takeTurns } from "../../shared/capability.ts";
+import { type Host, load, takeTurns } from "../../shared/capability.ts";
 import { refuseInPlanMode } from "../../shared/refusals.ts";
 import { openSettings, type Settings } from "../../shared/settings/settings.ts";
 import { toolResult } from "../../shared/tool-result.ts";
@@ -7,8 +7,7 @@ import { askConsent } from "../consent.ts";
 import type { AndroidInput } from "../index.ts";
 import { pageOf } from "../outline.ts";
 import { SETTINGS } from "../settings.ts";
-import { App } from "./app.ts";
-import { connect } from "./connect.ts";
+import type { App } from "./app.ts";
 import { Sdk } from "./sdk.ts";
 
 const PACKAGE = /^[a-z]\w*(\.[a-z]\w*)+$/i;
@@ -94,7 +93,10 @@ export class AndroidTool {
 			label: isOwn ? "Start" : "Attach",
 		};
 		await askConsent(this.#host, request, signal);
+		// Loaded with the rest, their libraries would add up to a stall.
+		const { connect } = await load(() => import("./connect.ts"));
 		const link = await connect(sdk, isOwn ? { device } : { serial: device }, name, signal);
+		const { App } = await load(() => import("./app.ts"));
 		this.#open = { app: new App(name, link, () => ++this.#lastReference), isOwn };
 		return this.#open.app;
 	}

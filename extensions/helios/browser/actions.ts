@@ -7,6 +7,11 @@ import type { ElementAction, Tab } from "./tab.ts";
 const TALLEST_SCREENSHOT = 4000;
 const WAIT_SECONDS = 10;
 
+const KEYS = new Map([
+	...Object.entries({ ctrl: "Control", cmd: "Meta", command: "Meta", option: "Alt", esc: "Escape", return: "Enter" }),
+	...["Up", "Down", "Left", "Right"].map((way) => [way.toLowerCase(), `Arrow${way}`] as const),
+]);
+
 interface Scene {
 	tab: Tab;
 	step: Step;
@@ -15,6 +20,10 @@ interface Scene {
 
 const onTarget = <Value>({ tab, step, signal }: Scene, act: ElementAction<Value>) =>
 	tab.onElement(need(step, "ref"), signal, act);
+
+/** Playwright knows `Control+a` and `ArrowDown`, and not `ctrl+a` or `down`. */
+const keyName = (typed: string): string =>
+	typed.replace(/[a-z]\w+/gi, (word) => KEYS.get(word.toLowerCase()) ?? word.charAt(0).toUpperCase() + word.slice(1));
 
 async function travel({ tab: { page }, signal }: Scene, way: "goBack" | "goForward") {
 	const from = page.url();
@@ -32,7 +41,7 @@ export const MOVES: Partial<Record<Step["action"], (scene: Scene) => Promise<unk
 	select: (scene) => onTarget(scene, (element, options) => element.selectOption(need(scene.step, "text"), options)),
 	check: (scene) => onTarget(scene, (element, options) => element.setChecked(!scene.step.off, options)),
 	async press(scene) {
-		const key = need(scene.step, "text");
+		const key = keyName(need(scene.step, "text"));
 		if (!scene.step.ref) return scene.tab.page.keyboard.press(key);
 		return onTarget(scene, (element, options) => element.press(key, options));
 	},

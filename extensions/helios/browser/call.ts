@@ -66,7 +66,7 @@ export class Call {
 		const message = tab?.dialog && shorten(await this.#pi.mask(oneLine(tab.dialog.message())), 1000);
 		if (tab?.dialog)
 			this.#output.push(`[The page waits with a dialog (${tab.dialog.type()}): "${message}" Answer with dialog.]`);
-		this.#output.push(tab?.console.notice(), session.notice());
+		this.#output.push(tab?.console.notice(), ...session.notices());
 	}
 
 	#result(steps: Step[], failure: string | undefined, hasGuard: boolean): Result {

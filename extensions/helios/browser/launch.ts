@@ -52,9 +52,12 @@ export async function launch(settings: HeliosSettings, options: LaunchOptions = 
 		stdio: ["pipe", "ignore", "ignore"],
 	});
 	await once(sweeper, "spawn");
+	const exited = once(sweeper, "exit");
 	async function sweep() {
 		await rm(folder, { recursive: true, force: true, maxRetries: 5 });
 		sweeper.kill();
+		// Nothing else would reap it once this thread has ended.
+		await exited;
 	}
 	try {
 		const context = await chromium.launchPersistentContext(join(folder, "profile"), {

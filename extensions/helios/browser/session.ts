@@ -31,7 +31,7 @@ export class Session {
 	isOpen = true;
 	/** The tabs that Helios opened, and those that they opened. */
 	readonly #own = new WeakSet<Page>();
-	#opened: number[] = [];
+	#notices: string[] = [];
 	#lastId = 0;
 	#fileRoute: Promise<unknown> | undefined;
 
@@ -57,9 +57,12 @@ export class Session {
 		const id = ++this.#lastId;
 		const tab = new Tab(page, this.options.mask, this.options.nextReference);
 		this.tabs.set(id, tab);
+		const tell = (notice: string) => this.current === tab && this.#notices.push(`[${notice}]`);
+		page.on("download", () => tell(`The page offered a download${this.isUsers ? "" : ", which is not saved"}.`));
 		page.on("popup", (popup) => {
 			if (this.#own.has(page)) this.#own.add(popup);
-			if (this.current === tab) this.#opened.push(...[...this.tabs].flatMap(([n, it]) => (it.page === popup ? n : [])));
+			const opened = [...this.tabs].find(([, it]) => it.page === popup)?.[0];
+			if (opened) tell(`The page opened tab ${opened}: switch with tabs.`);
 		});
 		page.on("close", () => {
 			this.tabs.delete(id);
@@ -108,10 +111,9 @@ export class Session {
 		await this.#fileRoute;
 	}
 
-	/** Says once that the current tab has opened others. */
-	notice(): string | undefined {
-		const ids = this.#opened.splice(0);
-		return ids.length > 0 ? `[The page opened tab ${ids.join(", ")}: switch with tabs.]` : undefined;
+	/** Says once what the current tab has done that its text does not show. */
+	notices(): string[] {
+		return [...new Set(this.#notices.splice(0))];
 	}
 
 	async list(): Promise<string> {

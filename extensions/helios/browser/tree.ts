@@ -31,7 +31,7 @@ const INLINE = words("text emphasis strong code subscript superscript mark time 
 const UNSAID = words("generic paragraph list listitem rowgroup group heading row term definition caption separator");
 const MOST_OPTIONS = 25;
 const DEEPEST_INDENT = 8;
-export const HIDDEN = "••••";
+const HIDDEN = "••••";
 
 const childrenOf = ({ children, text }: AriaNode) => children ?? (text ? [text] : []);
 const quoted = (text: string | undefined) => text && JSON.stringify(text);
@@ -53,8 +53,11 @@ export function outlineOf(roots: AriaNode[], references: References, secrets: Se
 	for (const { ref } of everyNode(roots)) if (ref) references.keep(ref);
 
 	// A label that wraps a field lends the field's value to the name of whatever it labels.
+	const lent = fieldTexts(roots)
+		.map(oneLine)
+		.filter((text) => secrets?.has(text));
 	const nameOf = ({ name }: AriaNode) =>
-		name && [...(secrets ?? [])].reduce((left, it) => left.replaceAll(` ${it} `, ` ${HIDDEN} `), ` ${name} `).trim();
+		name && lent.reduce((left, secret) => left.replaceAll(` ${secret} `, ` ${HIDDEN} `), ` ${name} `).trim();
 	const isControl = (node: AriaNode) =>
 		FIELDS.has(node.role) ||
 		CONTROLS.has(node.role) ||

@@ -1,5 +1,5 @@
 // Windows: user32's PrintWindow, through PowerShell. Only a window's number reaches a script, and by the environment.
-import { execa } from "execa";
+import { outputOf } from "../programs.ts";
 import type { Desktop } from "./tool.ts";
 
 const NATIVE = `
@@ -52,18 +52,12 @@ public static class Desktop {
 '@
 `;
 
-async function ask(expression: string, cancelSignal?: AbortSignal, env?: Record<string, string>): Promise<string> {
+async function ask(expression: string, signal?: AbortSignal, env?: Record<string, string>): Promise<string> {
 	const script = Buffer.from(`${NATIVE}[Console]::Out.Write(${expression})`, "utf16le").toString("base64");
 	// By its full path, since Windows would look in the project's folder first.
 	const powershell = `${process.env.SystemRoot}\\System32\\WindowsPowerShell\\v1.0\\powershell.exe`;
-	const options = { env, cancelSignal, timeout: 30_000, reject: false };
-	const { stdout, stderr, failed } = await execa(
-		powershell,
-		["-NoProfile", "-NonInteractive", "-EncodedCommand", script],
-		options,
-	);
-	if (failed) throw new Error(`PowerShell could not reach the window: ${stderr.slice(0, 500)}`);
-	return stdout;
+	const args = ["-NoProfile", "-NonInteractive", "-EncodedCommand", script];
+	return String(await outputOf(powershell, args, { env: { ...process.env, ...env }, signal }));
 }
 
 export const windows: Desktop = {

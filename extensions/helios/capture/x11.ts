@@ -1,37 +1,34 @@
 // X11, through xprop, xwininfo and xwd. They are given a window's number, never its title.
-import { execa } from "execa";
 import type { serve } from "../pixels.ts";
-import { findProgram } from "../programs.ts";
+import { findProgram, outputOf } from "../programs.ts";
 import { Thread } from "../thread/thread.ts";
 import type { Desktop, Window } from "./tool.ts";
 
 const PROGRAMS = ["xprop", "xwininfo", "xwd"];
-const OPTIONS = { env: { LC_ALL: "C" }, timeout: 15_000 };
 
-async function topLevel(cancelSignal?: AbortSignal): Promise<string[]> {
-	const { stdout: managed, failed } = await execa("xprop", ["-root", "_NET_CLIENT_LIST"], {
-		...OPTIONS,
-		cancelSignal,
-		reject: false,
+const run = (program: string, args: string[], signal?: AbortSignal) =>
+	outputOf(findProgram(program) ?? program, args, { env: { ...process.env, LC_ALL: "C" }, signal });
+
+async function topLevel(signal?: AbortSignal): Promise<string[]> {
+	const managed = await run("xprop", ["-root", "_NET_CLIENT_LIST"], signal).then(String, (cause) => {
+		throw new Error(`The X display ${process.env.DISPLAY} cannot be opened.`, { cause });
 	});
-	if (failed) throw new Error(`The X display ${process.env.DISPLAY} cannot be opened.`);
 	if (managed.includes("#")) return managed.match(/0x[\da-f]+/g) ?? [];
 	// Without a window manager, they are the root's children.
-	const { stdout } = await execa("xwininfo", ["-root", "-children"], { ...OPTIONS, cancelSignal });
-	const root = /0x[\da-f]+/.exec(stdout)?.[0];
-	const listed = stdout.match(/(?<=^ +)0x[\da-f]+(?= )/gm) ?? [];
+	const tree = String(await run("xwininfo", ["-root", "-children"], signal));
+	const root = /0x[\da-f]+/.exec(tree)?.[0];
+	const listed = tree.match(/(?<=^ +)0x[\da-f]+(?= )/gm) ?? [];
 	return [...new Set(listed)].filter((id) => Number(id) !== Number(root));
 }
 
-/** A window that has closed since it was listed prints nothing, and is left out. */
-async function describe(id: string, cancelSignal?: AbortSignal): Promise<Window[]> {
-	const options = { ...OPTIONS, cancelSignal, reject: false };
+/** A window that has closed since it was listed cannot be asked, and is left out. */
+async function describe(id: string, signal?: AbortSignal): Promise<Window[]> {
 	// As bytes, so that no title can pass for more output.
 	const names = ["_NET_WM_NAME", "WM_NAME"];
 	const formats = names.flatMap((name) => ["-f", name, "8x"]);
-	const [{ stdout: properties }, { stdout: state }] = await Promise.all([
-		execa("xprop", ["-id", id, "-notype", ...formats, ...names, "_NET_WM_WINDOW_TYPE"], options),
-		execa("xwininfo", ["-id", id, "-stats"], options),
+	const [properties, state] = await Promise.all([
+		run("xprop", ["-id", id, "-notype", ...formats, ...names, "_NET_WM_WINDOW_TYPE"], signal).then(String, () => ""),
+		run("xwininfo", ["-id", id, "-stats"], signal).then(String, () => ""),
 	]);
 	const bytes = /WM_NAME = (.*)/.exec(properties)?.[1]?.split(",").map(Number);
 	const isShown = state.match(/Map State: \w+/g)?.at(-1) === "Map State: IsViewable";
@@ -50,15 +47,8 @@ export const x11: Desktop = {
 		for (const id of await topLevel(signal)) found.push(...(await describe(id, signal)));
 		return found;
 	},
-	async capture(id, cancelSignal) {
-		const options = {
-			...OPTIONS,
-			cancelSignal,
-			encoding: "buffer",
-			maxBuffer: 300e6,
-			stripFinalNewline: false,
-		} as const;
-		const { stdout: xwd } = await execa("xwd", ["-silent", "-nobdrs", "-id", id], options);
-		return new Thread<typeof serve>("pixels.ts").once((call) => call.xwdToPng(xwd), cancelSignal);
+	async capture(id, signal) {
+		const xwd = await run("xwd", ["-silent", "-nobdrs", "-id", id], signal);
+		return new Thread<typeof serve>("pixels.ts").once((call) => call.xwdToPng(xwd), signal);
 	},
 };
