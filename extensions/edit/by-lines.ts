@@ -1,29 +1,27 @@
 import { DEFAULT_MAX_LINES } from "@earendil-works/pi-coding-agent";
+import type { Session } from "../shared/branch.ts";
 import { type Edit, formatRange, LINE_PREFIX, type LineRange, type Splice } from "../shared/numbered.ts";
 import { bestStarts } from "./locate.ts";
-import { changesInThisBatch, recallLines, type Session } from "./shown.ts";
+import { changesInThisBatch, recallLines } from "./shown.ts";
 import type { TextFile } from "./text-file.ts";
 import { Mismatch } from "./view.ts";
 
 const CONTEXT_LINES = 5;
 
+const isFrom = (line: number | undefined, least: number): line is number =>
+	line !== undefined && Number.isInteger(line) && line >= least;
+
+/** An insertion comes before a replacement that starts at the same line. */
+export const byPosition = (one: Splice, other: Splice): number =>
+	one.start - other.start || one.removed - other.removed;
+
 function toSplice({ start, end = start, after, newText }: Edit, file: TextFile): Splice {
 	const lines = newText === "" ? [] : file.withLineFeeds(newText).replace(/\n$/, "").split("\n");
-	if (after !== undefined && end === undefined && Number.isInteger(after) && after >= 0) {
+	if (isFrom(after, 0) && end === undefined) {
 		// There is nothing to delete, so empty text can only mean an empty line.
 		return { start: after + 1, removed: 0, lines: lines.length ? lines : [""] };
 	}
-	if (
-		after === undefined &&
-		start &&
-		end &&
-		Number.isInteger(start) &&
-		Number.isInteger(end) &&
-		0 < start &&
-		start <= end
-	) {
-		return { start, removed: end - start + 1, lines };
-	}
+	if (after === undefined && isFrom(start, 1) && isFrom(end, start)) return { start, removed: end - start + 1, lines };
 	const got = JSON.stringify({ start, end, after });
 	throw new Error(`each edit needs one of: start and end (1 ≤ start ≤ end), after (0 or more), or oldText. Got ${got}`);
 }
@@ -92,7 +90,7 @@ export async function spliceByLines(file: TextFile, edits: Edit[], tag = "", ses
 		const nearEnd = ranges.map(([first, last]) => withContext([Math.min(first, file.lineCount), last]));
 		throw new Mismatch(`it has no line ${beyond[1]}: the last is ${file.lineCount}`, nearEnd);
 	}
-	const inOrder = splices.toSorted((one, other) => one.start - other.start || one.removed - other.removed);
+	const inOrder = splices.toSorted(byPosition);
 	refuseOverlap(inOrder);
 	if (session) {
 		const seen = recallLines(session, file.tag, new Set(ranges.flatMap(numbersIn)));

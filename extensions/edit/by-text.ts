@@ -7,6 +7,7 @@ import type { TextFile } from "./text-file.ts";
 import { Mismatch } from "./view.ts";
 
 const MAX_DUPLICATES_SHOWN = 5;
+const LINES_PER_MARK = 1000;
 
 export interface Replacement {
 	oldText: string;
@@ -26,16 +27,25 @@ interface Match extends Replacement {
 /** Without typography and spaces at the ends of lines. What remains keeps its line and column. */
 const tolerant = (text: string) => plainPunctuation(text).replace(/(?<![ \t])[ \t]+\n/g, "\n");
 
-function positionAt(text: string, offset: number): Position {
-	let [line, lineStart] = [1, 0];
-	for (let feed = text.indexOf("\n"); feed !== -1 && feed < offset; feed = text.indexOf("\n", lineStart)) {
-		line++;
-		lineStart = feed + 1;
+/** A text, and the line and column of any offset in it. Counting lines leaves marks to count on from. */
+function searchable(text: string) {
+	const marks: { line: number; start: number }[] = [];
+	function positionAt(offset: number): Position {
+		let { line, start } = marks.findLast((mark) => mark.start <= offset) ?? { line: 1, start: 0 };
+		for (let feed = text.indexOf("\n", start); feed !== -1 && feed < offset; feed = text.indexOf("\n", start)) {
+			start = feed + 1;
+			if (++line % LINES_PER_MARK === 0) marks.push({ line, start });
+		}
+		return { line, column: offset - start };
 	}
-	return { line, column: offset - lineStart };
+	return { text, positionAt };
 }
 
-function findOnce(text: string, sought: string, name: string): Pick<Match, "from" | "to"> | undefined {
+function findOnce(
+	{ text, positionAt }: ReturnType<typeof searchable>,
+	sought: string,
+	name: string,
+): Pick<Match, "from" | "to"> | undefined {
 	const offsets: number[] = [];
 	for (
 		let at = text.indexOf(sought);
@@ -44,7 +54,7 @@ function findOnce(text: string, sought: string, name: string): Pick<Match, "from
 	) {
 		offsets.push(at);
 	}
-	const places = offsets.map((at) => ({ from: positionAt(text, at), to: positionAt(text, at + sought.length) }));
+	const places = offsets.map((at) => ({ from: positionAt(at), to: positionAt(at + sought.length) }));
 	if (places.length < 2) return places[0];
 	const ranges = places.map(({ from, to }): LineRange => [from.line - 1, to.line + 1]);
 	throw new Mismatch(`${name} occurs more than once. Make it unique`, ranges);
@@ -85,8 +95,8 @@ export async function spliceByText(
 	file: TextFile,
 	replacements: Replacement[],
 ): Promise<{ splices: Splice[]; lacksFinalNewline?: boolean }> {
-	const exactText = once(() => file.text());
-	const tolerantText = once(() => tolerant(exactText()));
+	const exactText = once(() => searchable(file.text()));
+	const tolerantText = once(() => searchable(tolerant(exactText().text)));
 	const matches: Match[] = [];
 	for (const [index, replacement] of replacements.entries()) {
 		const oldText = file.withLineFeeds(replacement.oldText);

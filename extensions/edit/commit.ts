@@ -120,7 +120,8 @@ class Transaction {
 	}
 
 	async finish(): Promise<void> {
-		for (const path of this.#setAside) await fs.unlink(path);
+		// On Windows a virus scanner holds a new file for a moment. Node retries only a recursive removal.
+		for (const path of this.#setAside) await fs.rm(path, { force: true, recursive: true, maxRetries: 5 });
 	}
 
 	/** Returns what could not be put back. */

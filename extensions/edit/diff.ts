@@ -1,5 +1,6 @@
 // Diffs are drawn from the splices, so that their cost follows the size of the change and not of the file.
 import type { Splice } from "../shared/numbered.ts";
+import { lineCountAfter } from "./splice.ts";
 import type { TextFile } from "./text-file.ts";
 
 const CONTEXT_LINES = 4;
@@ -38,9 +39,6 @@ function hunksOf(file: TextFile, splices: Splice[]): Hunk[] {
 	addOld(" ", Math.min(next + CONTEXT_LINES, file.lineCount + 1));
 	return hunks;
 }
-
-const lineCountAfter = (file: TextFile, splices: Splice[]) =>
-	splices.reduce((total, { lines, removed }) => total + lines.length - removed, file.lineCount);
 
 /** In the format that Pi draws. */
 export function displayDiff(file: TextFile, splices: Splice[]): string {

@@ -1,4 +1,5 @@
 import type { AgentToolResult, EditToolDetails } from "@earendil-works/pi-coding-agent";
+import type { Session } from "../shared/branch.ts";
 import { resolveExistingPath } from "../shared/file-changes.ts";
 import {
 	type EditInput,
@@ -8,12 +9,12 @@ import {
 	type Splice,
 	tagLine,
 } from "../shared/numbered.ts";
-import { refuseOverlap, spliceByLines } from "./by-lines.ts";
+import { byPosition, refuseOverlap, spliceByLines } from "./by-lines.ts";
 import { spliceByText } from "./by-text.ts";
 import { causeOf, commit, withFilesQueued } from "./commit.ts";
 import { displayDiff, unifiedDiff } from "./diff.ts";
 import { encodingNote } from "./foreign-bytes.ts";
-import { isNestedCall, type Session } from "./shown.ts";
+import { isNestedCall } from "./shown.ts";
 import { applySplices, narrow } from "./splice.ts";
 import { readTarget, TextFile } from "./text-file.ts";
 import { excerpt, Mismatch } from "./view.ts";
@@ -34,9 +35,7 @@ export async function planEdit(file: TextFile, { tag, edits }: EditInput, sessio
 	}
 	const byLines = await spliceByLines(file, numberedEdits, tag && (/[\da-f]{8}/.exec(tag)?.[0] ?? tag), session);
 	const byText = await spliceByText(file, replacements);
-	const asked = [...byLines, ...byText.splices].sort(
-		(one, other) => one.start - other.start || one.removed - other.removed,
-	);
+	const asked = [...byLines, ...byText.splices].sort(byPosition);
 	refuseOverlap(asked);
 	const splices = asked.flatMap((splice) =>
 		byLines.includes(splice) ? narrow(splice.start, file.lines(splice.start, splice.removed), splice.lines) : splice,

@@ -16,7 +16,10 @@ export const plainPunctuation = (text: string): string =>
 /** What is left of a line when its spacing and typography do not count. */
 export const loosely = (line: string): string => plainPunctuation(line).trim().replace(/\s+/g, " ");
 
-export async function eachLine(file: TextFile, visit: (text: string, line: number) => void): Promise<void> {
+export async function eachLine(
+	file: Pick<TextFile, "line" | "lineCount">,
+	visit: (text: string, line: number) => void,
+): Promise<void> {
 	for (let line = 1; line <= file.lineCount; line++) {
 		visit(file.line(line), line);
 		if (line % LINES_PER_SLICE === 0) await setImmediate();

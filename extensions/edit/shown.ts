@@ -1,9 +1,7 @@
 // What the model has seen is read from the current branch, so it follows /reload, resume, /fork and /tree.
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { newestFirst, type Session } from "../shared/branch.ts";
 import { type FileDetails, parseNumbered, type Revision, revisionTag, type Splice } from "../shared/numbered.ts";
 import { textOf } from "../shared/text.ts";
-
-export type Session = ExtensionContext["sessionManager"];
 
 const FILE_TOOLS = ["read", "edit", "apply_patch", "symbol_search"];
 
@@ -11,13 +9,7 @@ const FILE_TOOLS = ["read", "edit", "apply_patch", "symbol_search"];
 export const isNestedCall = (id: string): boolean => /\/\d+$/.test(id);
 
 function* messagesNewestFirst(session: Session) {
-	for (
-		let entry = session.getLeafEntry();
-		entry;
-		entry = entry.parentId ? session.getEntry(entry.parentId) : undefined
-	) {
-		if (entry.type === "message") yield entry.message;
-	}
+	for (const entry of newestFirst(session)) if (entry.type === "message") yield entry.message;
 }
 
 function detailsOf(message: { role: string; toolName?: string; details?: unknown }): FileDetails {

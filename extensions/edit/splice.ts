@@ -6,6 +6,9 @@ import type { TextFile } from "./text-file.ts";
 /** Aligning takes time by the square of this. Past it, a block counts as rewritten. */
 const MAX_ALIGNED_CHANGES = 400;
 
+export const lineCountAfter = ({ lineCount }: Pick<TextFile, "lineCount">, splices: Splice[]): number =>
+	splices.reduce((total, { lines, removed }) => total + lines.length - removed, lineCount);
+
 /** The splices that turn `old`, which begins at line `start`, into `lines`. A line in both is left alone. */
 export function narrow(start: number, old: string[], lines: string[]): Splice[] {
 	const parts = diffArrays(old, lines, { maxEditLength: MAX_ALIGNED_CHANGES });

@@ -5,7 +5,7 @@ import { revisionTag } from "../shared/numbered.ts";
 
 export const MAX_FILE_BYTES = 64 * 1024 * 1024;
 /** A pass over a file lets Pi's event loop run after this many lines. */
-export const LINES_PER_SLICE = 20_000;
+export const LINES_PER_SLICE = 5000;
 
 const [LF, CR] = [10, 13];
 const UTF8_BOM = Buffer.from("\ufeff");

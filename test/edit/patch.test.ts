@@ -25,6 +25,29 @@ test("patching is exact in any file", () =>
 		}),
 	));
 
+test("many sections for one file, among others, do what as many patches would", async () => {
+	const section = fc.tuple(fc.constantFrom("a", "a", "b"), fc.nat(), fc.nat(2), fc.array(fc.nat(9), { maxLength: 3 }));
+	await fc.assert(
+		fc.asyncProperty(fc.array(section, { minLength: 2, maxLength: 12 }), async (sections) => {
+			const start = Array.from({ length: 30 }, (_, index) => `line ${index % 7}\r\n`).join("");
+			const [together, apart] = [1, 2].map(() => workbench({ a: start, b: start }));
+			const bodies = [];
+			for (const [name, position, removed, added] of sections) {
+				const lines = apart.bytes(name).split("\r\n").slice(0, -1);
+				const [above, ...below] = lines.slice(position % lines.length).slice(0, removed + 1);
+				const anchor = position % 2 ? [`@@ ${above.slice(5)}`] : [` ${above}`];
+				const rows = [...below.map((line) => `-${line}`), ...[...added, "new"].map((word) => `+line ${word}`)];
+				const body = [`*** Update File: ${name}`, ...anchor, ...rows];
+				if (!(await apart.patch(...body)).isError) bodies.push(body);
+			}
+			const { details } = await together.patch(...bodies.flat());
+			expect(["a", "b"].map(together.bytes)).toEqual(["a", "b"].map(apart.bytes));
+			expect(details?.revisions.length ?? 0).toBeLessThan(3);
+		}),
+		{ numRuns: 50 },
+	);
+});
+
 test.each([
 	["the first match", ["-    pass", "+    1"], SOURCE.replace("pass", "1")],
 	["nested anchors", ["@@ class B:", "@@ def run():", "-    pass", "+    1"], SOURCE.replace(/pass\n$/, "1\n")],

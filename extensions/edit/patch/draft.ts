@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import { once } from "../../shared/capability.ts";
 import type { Step } from "../commit.ts";
@@ -62,6 +62,13 @@ export class Draft {
 		};
 		this.#files.set(identity, file);
 		return file;
+	}
+
+	/** Whether `other` finds the file at `place` only because the disk ignores letter case or how accents are composed. */
+	isSpellingOf(other: string, place: string): boolean {
+		const plain = (path: string) => path.normalize().toLowerCase();
+		if (plain(other) !== plain(place) || this.at(other) !== this.at(place)) return false;
+		return !readdirSync(dirname(other)).includes(basename(other));
 	}
 
 	add(place: string, entry: Entry): void {

@@ -13,7 +13,10 @@ import type { FilePatch } from "./parse.ts";
 /** A deleted file's lines go into the diff up to this size. */
 const MAX_DELETED_BYTES_SHOWN = 256 * 1024;
 
-/** What one section of a patch comes to. */
+/** A section, and any later ones that do no more than update its file. */
+type Group = [FilePatch, ...FilePatch[]];
+
+/** What one group of sections comes to. */
 export interface Planned {
 	/** Such as "Updated a.ts". */
 	title: string;
@@ -56,21 +59,24 @@ async function planDelete(draft: Draft, path: string): Promise<Omit<Planned, "ti
 	};
 }
 
-async function planUpdate(draft: Draft, path: string, { hunks }: FilePatch): Promise<Omit<Planned, "title">> {
+async function planUpdate(draft: Draft, path: string, group: Group): Promise<Omit<Planned, "title">> {
 	const place = draft.follow(path);
 	const entry = draft.at(place);
-	if (!hunks.length) {
+	if (!group[0].hunks.length) {
 		const tag = entry?.kind === "file" && entry.size <= MAX_FILE_BYTES ? revisionTag(await entry.bytes()) : undefined;
 		return { diff: "", revision: { path, before: tag, after: tag, splices: [] }, steps: [] };
 	}
 	if (entry?.kind !== "file") throw new Error(entry ? "it is a folder" : "no such file");
 	const file = await TextFile.from(await entry.bytes());
-	const splices = await spliceHunks(file, hunks);
+	const splices = await spliceHunks(
+		file,
+		group.map(({ hunks }) => hunks),
+	);
 	const after = applySplices(file, splices);
 	Object.assign(entry, fileWith(after));
 	const steps: Step[] = [];
 	if (entry.write) entry.write.after = after;
-	else if (splices.length) {
+	else if (!after.equals(file.bytes)) {
 		entry.write = { kind: "write", path: place, before: file.bytes, after };
 		steps.push(entry.write);
 	}
@@ -82,45 +88,85 @@ async function planUpdate(draft: Draft, path: string, { hunks }: FilePatch): Pro
 	};
 }
 
-function planMove(draft: Draft, path: string, destination: string): Step {
+function planMove(draft: Draft, path: string, destination: string): Step[] {
 	const [place, to] = [draft.placeOf(path), draft.placeOf(destination)];
 	const entry = existing(draft, place);
 	if (entry.kind === "link" && !isAbsolute(entry.target) && dirname(place) !== dirname(to)) {
 		throw new Error("it is a relative symlink, which would point elsewhere from another folder");
 	}
+	const isRespelled = draft.isSpellingOf(to, place);
+	if (isRespelled) draft.remove(to);
 	draft.add(to, entry.kind === "link" ? { ...entry, moved: true } : entry);
 	draft.remove(place);
-	return { kind: "move", path: place, to };
+	if (!isRespelled) return [{ kind: "move", path: place, to }];
+	// A move refuses a name that is taken, as this one is until the file has left.
+	const between = `${place}.pylon-moving`;
+	return [
+		{ kind: "move", path: place, to: between },
+		{ kind: "move", path: between, to },
+	];
 }
 
-async function planSection(draft: Draft, section: FilePatch, cwd: string): Promise<Planned> {
+async function planGroup(draft: Draft, group: Group, cwd: string): Promise<Planned> {
+	const [section] = group;
 	const change = sectionChange(section, cwd);
 	const { path } = change;
 	if (change.kind === "add") return { title: `Added ${section.path}`, ...(await planAdd(draft, path, section)) };
 	if (change.kind === "delete") return { title: `Deleted ${section.path}`, ...(await planDelete(draft, path)) };
-	const update = await planUpdate(draft, path, section);
+	const update = await planUpdate(draft, path, group);
 	if (change.kind !== "move" || change.to === path) return { title: `Updated ${section.path}`, ...update };
 	return {
 		...update,
 		title: `Moved ${section.path} to ${section.moveTo}`,
 		revision: { ...update.revision, movedTo: change.to },
-		steps: [...update.steps, planMove(draft, path, change.to)],
+		steps: [...update.steps, ...planMove(draft, path, change.to)],
 	};
+}
+
+function refusal({ path }: FilePatch, error: unknown): Error {
+	const nearest = error instanceof HunkError && error.nearest ? ` The nearest lines:\n${error.nearest}` : "";
+	return new Error(`Cannot patch ${path}: ${causeOf(error)}. Nothing was changed.${nearest}`, { cause: error });
+}
+
+/**
+ * Gathers the updates of each file, so that it is gone through once. Adding, deleting and moving change what a path
+ * leads to, so no group reaches across those, and each must be planned before the next is asked for.
+ */
+function* groupsOf(draft: Draft, sections: FilePatch[], cwd: string): Generator<Group> {
+	const waiting: Group[] = [];
+	const latest = new Map<Entry | undefined, Group>();
+	for (const section of sections) {
+		if (section.kind !== "change" || section.moveTo) {
+			yield* [...waiting.splice(0), [section] satisfies Group];
+			latest.clear();
+			continue;
+		}
+		try {
+			const entry = draft.at(draft.follow(sectionChange(section, cwd).path));
+			const group = latest.get(entry);
+			if (group?.[0].path === section.path) group.push(section);
+			else {
+				const started: Group = [section];
+				latest.set(entry, started);
+				waiting.push(started);
+			}
+		} catch (error) {
+			throw refusal(section, error);
+		}
+	}
+	yield* waiting;
 }
 
 /** Checks every hunk of every file, each against what the sections before it leave, and writes nothing. */
 export async function planPatch(sections: FilePatch[], cwd: string, signal?: AbortSignal): Promise<Planned[]> {
 	const draft = new Draft();
 	const plan: Planned[] = [];
-	for (const section of sections) {
+	for (const group of groupsOf(draft, sections, cwd)) {
 		try {
 			if (signal?.aborted) throw new Error("cancelled");
-			plan.push(await planSection(draft, section, cwd));
+			plan.push(await planGroup(draft, group, cwd));
 		} catch (error) {
-			const nearest = error instanceof HunkError && error.nearest ? ` The nearest lines:\n${error.nearest}` : "";
-			throw new Error(`Cannot patch ${section.path}: ${causeOf(error)}. Nothing was changed.${nearest}`, {
-				cause: error,
-			});
+			throw refusal(group[0], error);
 		}
 	}
 	return plan;
