@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { digestLog } from "../../extensions/shared/log-digest.ts";
+import { digestHugeLog, digestLog } from "../../extensions/shared/log-digest.ts";
 
 const noise = Array.from({ length: 5000 }, (_, index) =>
 	index % 2 ? `✓ handles error case ${index}` : `ERROR retrying connection ${index}`,
@@ -23,6 +23,11 @@ test.each([
 
 test("a short log loses only its escapes and redraws", () => {
 	expect(digestLog("\x1b[31mred\x1b[0m\r\n10%\r100%\n", 200)).toBe("red\n100%");
+});
+
+test("a huge log, taken in slices, has the same digest", async () => {
+	const log = ["", ...noise, "", "", ...noise, "not ok 7\r", ...noise, "a\rb", ""].join("\n");
+	expect(await digestHugeLog(log, 4000)).toBe(digestLog(log, 4000));
 });
 
 test("stays within its budget, and accounts for every line", async () => {
