@@ -1,9 +1,10 @@
-import { relative, resolve, sep } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { Questions } from "../../shared/bus.ts";
 import { changedPaths, fileChanges, resolveExistingPath } from "../../shared/file-changes.ts";
+import { isWithin } from "../../shared/paths.ts";
+import { commandOf } from "../../shared/summary/calls.ts";
 import type { Act } from "./matcher.ts";
-
-const SHELLS = ["bash", "powershell", "heartbeat_start"];
 
 type Parsed = ReturnType<Questions["guard.parse"]>;
 export type ParseShell = (command: string, cwd: string) => Promise<Parsed | undefined>;
@@ -14,17 +15,27 @@ function splitWords(command: string, cwd: string): Parsed {
 	return { calls, paths: calls.flat().map((word) => resolve(cwd, word)) };
 }
 
+function withRealFolders(path: string): string {
+	const folder = dirname(path);
+	if (folder === path) return path;
+	return join(existsSync(folder) ? realpathSync(folder) : withRealFolders(folder), basename(path));
+}
+
+/** A path may come into the project through a link, as one under /tmp or /var does on macOS. */
+function fromRoot(root: string, path: string): string {
+	const inside = isWithin(path, root) ? relative(root, path) : relative(realpathSync(root), withRealFolders(path));
+	return inside.replaceAll(sep, "/");
+}
+
 export async function actOf(
 	tool: string,
 	input: Record<string, unknown>,
 	{ cwd, root, parseShell }: { cwd: string; root: string; parseShell: ParseShell },
 ): Promise<Act> {
-	const { command, path } = input;
-	const shell =
-		SHELLS.includes(tool) && typeof command === "string"
-			? ((await parseShell(command, cwd)) ?? splitWords(command, cwd))
-			: undefined;
-	const inProject = (paths: string[]) => paths.map((absolute) => relative(root, absolute).replaceAll(sep, "/"));
+	const { path } = input;
+	const command = commandOf(tool, input);
+	const shell = command ? ((await parseShell(command, cwd)) ?? splitWords(command, cwd)) : undefined;
+	const inProject = (paths: string[]) => paths.map((absolute) => fromRoot(root, absolute));
 	const changes = inProject(changedPaths(fileChanges(tool, input, cwd)));
 	const named = inProject(shell?.paths ?? (typeof path === "string" ? [resolveExistingPath(path, cwd)] : []));
 	return { tool, changes, paths: [...changes, ...named], commands: shell?.calls ?? [] };

@@ -1,11 +1,10 @@
-import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { newestFirst, type Session } from "../../shared/branch.ts";
 import { VERIFICATION_ENTRY, Verification } from "../../shared/records/verification.ts";
 import { textOf } from "../../shared/text.ts";
 import type { NoteEvent } from "./note.ts";
 
 export const NOTES_MESSAGE = "pylon.notes";
-
-type Session = ExtensionContext["sessionManager"];
 
 const isCut = ({ type }: SessionEntry) => type === "compaction" || type === "context_edit";
 const isFailedCheck = (entry: SessionEntry) =>
@@ -21,9 +20,12 @@ export function watchContext(session: Session) {
 
 	function catchUp() {
 		const added: SessionEntry[] = [];
-		let entry = session.getLeafEntry();
-		for (; entry && entry.id !== leafId; entry = session.getEntry(entry.parentId ?? "")) added.push(entry);
-		const hasGrown = (entry?.id ?? null) === leafId;
+		for (const entry of newestFirst(session)) {
+			if (entry.id === leafId) break;
+			added.push(entry);
+		}
+		const oldest = added.at(-1);
+		const hasGrown = (oldest ? oldest.parentId : session.getLeafId()) === leafId;
 		leafId = session.getLeafId();
 		if (!hasGrown || added.some((item) => isCut(item) || item.type === "custom_message")) delivered = undefined;
 		if (hasGrown && added.some(isCut)) events.add("after-compaction");

@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import picomatch from "picomatch";
 import { once } from "../../shared/capability.ts";
 import type { Note } from "./library.ts";
@@ -25,25 +24,32 @@ interface Rule {
 	why(act: Act): string | undefined;
 }
 
+/** macOS and Windows ignore these differences in a name, and a committed note should fire for everyone alike. */
+const plain = (name: string) => name.normalize().toLowerCase();
+
+const programOf = (path: string) => plain(path).replace(/^.*[/\\]|\.(?:exe|cmd|bat|ps1)$/g, "");
+
 /** As in `.gitignore`, a pattern with no slash inside matches at any depth, and a folder covers its contents. */
 function pathRule(note: Note, typed: string, field: "paths" | "changes"): Rule {
-	const glob = typed.replace(/\\(?=[\w*.])/g, "/").replace(/\/+$/, "");
+	const glob = plain(typed)
+		.replace(/\\(?=[\w*.])/g, "/")
+		.replace(/\/+$/, "");
 	const rooted = glob.includes("/") ? glob.replace(/^\.?\//, "") : `**/${glob}`;
 	const matches = once(() => picomatch([rooted, `${rooted}/**`], { dot: true, nonegate: true, noextglob: true }));
 	const literals = rooted.replace(/[{[(].*[}\])]/, "*").split(/[*?/\\]/);
 	const needle = literals.reduce((longest, literal) => (literal.length > longest.length ? literal : longest));
-	return { note, needle, why: (act) => act[field].find((path) => matches()(path)) };
+	return { note, needle, why: (act) => act[field].find((path) => matches()(plain(path))) };
 }
 
 /** The program must be the same, and the other words appear among its arguments in order. */
 function commandRule(note: Note, pattern: string): Rule {
 	const [program = "", ...words] = pattern.split(/\s+/).filter((word) => word !== "*");
 	const runs = ([name = "", ...args]: string[]) =>
-		basename(name) === basename(program) &&
+		programOf(name) === programOf(program) &&
 		args.reduce((found, word) => found + Number(word === words[found]), 0) === words.length;
 	return {
 		note,
-		needle: words.at(-1) ?? basename(program),
+		needle: plain(words.at(-1) ?? programOf(program)),
 		why: ({ commands }) => (commands.some(runs) ? pattern : undefined),
 	};
 }
@@ -60,7 +66,7 @@ export function compileMatcher(notes: Note[]): (act: Act) => Firing[] {
 		})),
 	]);
 	return (act) => {
-		const haystack = [...act.paths, ...act.commands.flat()].join("\n");
+		const haystack = plain([...act.paths, ...act.commands.flat()].join("\n"));
 		const fired = new Map<Note, Firing>();
 		for (const { note, needle, why: test } of rules) {
 			const why = haystack.includes(needle) && test(act);

@@ -3,6 +3,15 @@ import type { ToolCall } from "@earendil-works/pi-ai";
 import { patchSections } from "../file-changes.ts";
 import { textOf } from "../text.ts";
 
+/** Pi's tools that run a `command`. */
+export const SHELLS = ["bash", "powershell"];
+
+/** The command that a call runs, fit for a Bash parser: to PowerShell a backslash separates folders. */
+export function commandOf(toolName: string, { command }: Record<string, unknown>): string | undefined {
+	if (typeof command !== "string" || ![...SHELLS, "heartbeat_start"].includes(toolName)) return undefined;
+	return toolName === "powershell" ? command.replaceAll("\\", "/") : command;
+}
+
 /** A tool call together with its outcome. */
 export interface FinishedCall {
 	name: string;

@@ -29,4 +29,4 @@ export function newestLines<Item>(
 
 /** Keeps text that the user did not type from passing as theirs, or from closing the tag around it. */
 export const defuse = (text: string): string =>
-	text.replace(/<(?=\/?(?:user|injected|agent|aside|notice|other-branch)[\s>])/gi, "&lt;");
+	text.replace(/<(?=\/?(?:user|picked|injected|agent|aside|notice|other-branch)[\s>])/gi, "&lt;");

@@ -1,7 +1,11 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { actOf } from "../../../extensions/continuity/memory/act.ts";
 import { compileMatcher } from "../../../extensions/continuity/memory/matcher.ts";
 import { EVENTS, noteFile, parseNote } from "../../../extensions/continuity/memory/note.ts";
+import { scratch } from "../../harness/scratch.ts";
 
 const CLEAN = parseNote("---\npaths: *.{ts,tsx}, src/db\nevents: before-run\n---\nUse the helper.\n");
 
@@ -66,8 +70,18 @@ test.each([
 		},
 		false,
 	],
+	["commands: npm test", { commands: [["C:\\Tools\\NPM.cmd", "test"]] }, true],
+	["paths: docs/caf\u00e9.md", { paths: ["Docs/cafe\u0301.MD"] }, true],
 	["tools: Edit", { tool: "edit" }, true],
 ])("%s on %j fires: %s", (header, act, fires) => {
 	const match = compileMatcher([parseNote(`---\n${header}\n---\nx`)]);
 	expect(match({ tool: "read", paths: [], changes: [], commands: [], ...act }).length).toBe(Number(fires));
+});
+
+test("a path counts by its place in the project, also through a link or as PowerShell spells it", async () => {
+	const [root, link] = [scratch(), join(scratch(), "link")];
+	symlinkSync(root, link);
+	const around = { cwd: root, root, parseShell: async () => undefined };
+	expect((await actOf("write", { path: join(link, "new/a.sql") }, around)).changes).toEqual(["new/a.sql"]);
+	expect((await actOf("powershell", { command: "type db\\a.sql" }, around)).paths).toContain("db/a.sql");
 });
