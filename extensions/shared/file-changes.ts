@@ -1,6 +1,6 @@
 import { lstatSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import platformPaths, { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { codeOf } from "./text.ts";
 
@@ -33,6 +33,12 @@ export function resolveToolPath(path: string, cwd: string): string {
 		return resolve(join(homedir(), path.slice(2)));
 	}
 	return resolve(cwd, path.startsWith("file://") ? fileURLToPath(path) : path);
+}
+
+/** An absolute path as people and models type it: from `cwd` if it lies below that, and with "/" everywhere. */
+export function shortPath(path: string, cwd: string, { relative, isAbsolute, sep } = platformPaths): string {
+	const inside = relative(cwd, path);
+	return (inside.split(sep)[0] === ".." || isAbsolute(inside) ? path : inside).replaceAll(sep, "/");
 }
 
 /** Only "no such file" counts as absent: Pi stops looking at any other failure, too. */

@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, win32 } from "node:path";
 import { pathToFileURL } from "node:url";
 import { createReadToolDefinition, createWriteToolDefinition } from "@earendil-works/pi-coding-agent";
 import { expect, test } from "vitest";
@@ -8,6 +8,7 @@ import {
 	fileChanges,
 	resolveExistingPath,
 	resolveToolPath,
+	shortPath,
 } from "../../extensions/shared/file-changes.ts";
 import { scratch, writeFiles } from "../harness/scratch.ts";
 
@@ -53,4 +54,10 @@ test("says what a call adds, changes, moves and deletes", () => {
 		{ kind: "delete", path: d },
 	]);
 	expect(changedPaths(changes)).toEqual([a, b, c, d]);
+});
+
+test("a path is shortened only below the folder, and has forward slashes on Windows too", () => {
+	expect(["/p/..a/b", "/q/a"].map((path) => shortPath(path, "/p"))).toEqual(["..a/b", "/q/a"]);
+	const onWindows = ["c:\\P\\src\\a.ts", "C:\\q\\a", "D:\\p\\a"].map((path) => shortPath(path, "C:\\p", win32));
+	expect(onWindows).toEqual(["src/a.ts", "C:/q/a", "D:/p/a"]);
 });

@@ -72,6 +72,15 @@ test("the working set takes numbered edits with no new read, also after a patch"
 	expect(readFileSync(join(pi.cwd, "c.ts"), "utf8")).toMatch(/a_8 .*\n\/\/ nine\n.*a_10 /);
 });
 
+test("files that the shell printed are in the working set while they last, without numbers that edit would refuse", async () => {
+	const pi = await startPi(project("guard", "edit"));
+	const print = call("bash", { command: "head -50 b.ts; tail -3 a.ts" });
+	await pi.run("Look.", call("read", { path: "a.ts", limit: 1 }), print, changeB, ...noise());
+	expect(requestText(pi.requests.at(-1))).toMatch(
+		/\[lines 1-1\]\n1\|export.*\n\[lines 18-20\]\nexport const a_18 .*\n.*\n.*\n<\/file>\n\n.*read before editing\nb.ts/,
+	);
+});
+
 test("it does not fold where a compaction is proposed, and keeps what others propose", async () => {
 	const proposer = (entry) =>
 		extension(`export default (pi) => pi.on("turn_end", (event) => ({ entries: [${entry}] }));`);

@@ -7,34 +7,34 @@ import { source } from "./work.ts";
 
 const trimmed = (result, command = "npm test") => trim({ command, result, handle: "h" });
 
-test("escapes, redraws and repeats go; tabs, errors and the exit code stay", () => {
+test("escapes, redraws and repeats go; tabs, errors and the exit code stay", async () => {
 	const log = `\x1b[32m\tok\x1b[0m\r\n1%\r50%\rerror: disk full\r100%\n${"still waiting\n".repeat(50)}\nCommand exited with code 2`;
-	expect(trimmed(log)).toBe(
+	expect(await trimmed(log)).toBe(
 		"\tok\nerror: disk full\n100%\nstill waiting\n[repeated 49 more times]\n\nCommand exited with code 2",
 	);
 });
 
-test("a huge log keeps a failure that was drawn over", () => {
+test("a huge log keeps a failure that was drawn over", async () => {
 	const log = `${source("a", 900)}\x1b[31merror: disk full\r50%\r100%\r\n${source("b", 900)}`;
-	expect(trimmed(log)).toContain("\nerror: disk full 100%\n");
+	expect(await trimmed(log)).toContain("\nerror: disk full 100%\n");
 });
 
-test("a command that prints files keeps every line", () => {
+test("a command that prints files keeps every line", async () => {
 	const text = source("a", 900) + "the same long line\r\n".repeat(9);
 	for (const command of ["cat a.ts", "cd x && sed -n 1,900p a.ts", "git --no-pager diff", "nl -ba a.ts | head -900"]) {
-		expect(trimmed(text, command)).toBe(text);
+		expect(await trimmed(text, command)).toBe(text);
 	}
-	expect(trimmed(text, "npm test | tail -900")).toContain("sieve_recall handle h");
+	expect(await trimmed(text, "npm test | tail -900")).toContain("sieve_recall handle h");
 });
 
 test("nothing gets longer, and the exit code is never lost", async () => {
 	const piece = fc.oneof(fc.string(), fc.constantFrom("\r", "\n", "\r\n", "\x1b[1m", "\x1b]0;", "FAIL x\n"));
 	const log = fc.array(fc.tuple(piece, fc.oneof(fc.nat(5), fc.nat(3000))));
 	await fc.assert(
-		fc.property(log, (pieces) => {
+		fc.asyncProperty(log, async (pieces) => {
 			const result = `${pieces.map(([text, times]) => text.repeat(times)).join("")}\n\nCommand exited with code 3`;
-			expect(trimmed(result).length).toBeLessThanOrEqual(result.length);
-			expect(trimmed(result)).toMatch(/Command exited with code 3$/);
+			expect((await trimmed(result)).length).toBeLessThanOrEqual(result.length);
+			expect(await trimmed(result)).toMatch(/Command exited with code 3$/);
 		}),
 	);
 });

@@ -1,5 +1,6 @@
 // What a tool call's one line says.
-import { isAbsolute, relative } from "node:path";
+import { isAbsolute } from "node:path";
+import { shortPath } from "../../shared/file-changes.ts";
 import { clean, count, oneLine, textOf } from "../../shared/text.ts";
 import type { RowDetails } from "../../shared/ui/views.ts";
 
@@ -15,10 +16,7 @@ const SUBJECTS = ["action", "command", "query", "pattern", "task", "request", "q
 
 const text = (value: unknown) => (typeof value === "string" ? value : "");
 
-function nearPath(path: string, cwd: string): string {
-	const near = isAbsolute(path) ? relative(cwd, path) : path;
-	return near.startsWith("..") ? path : near;
-}
+const nearPath = (path: string, cwd: string) => (isAbsolute(path) ? shortPath(path, cwd) : path);
 
 /** What the call is about. The arguments may be half-streamed, or not what the tool's schema asks for. */
 export function subjectOf(args: Arguments, cwd: string): string {

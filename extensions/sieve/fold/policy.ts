@@ -22,7 +22,7 @@ export interface Policy {
 }
 
 /** A fold costs more than its cache miss: the model may have to read something again. */
-const RELUCTANCE = 1.5;
+const RELUCTANCE = 1.25;
 /** However cheap folding is, the context first grows by this factor. */
 const LEAST_GROWTH = 1.4;
 
@@ -40,7 +40,7 @@ export function policyFor(model: Pick<Model<Api>, "cost" | "contextWindow"> | un
 		prices: pricesOf(model?.cost),
 		contextWindow,
 		workingSet,
-		tail: workingSet * 0.2,
+		tail: workingSet * 0.15,
 		shortSession: workingSet * 2.5,
 	};
 }

@@ -1,13 +1,17 @@
 import type { BashToolDetails, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
+import { load } from "../../shared/capability.ts";
 import { resolveExistingPath } from "../../shared/file-changes.ts";
 import { type FileDetails, revisionTag } from "../../shared/numbered.ts";
+import { commandOf, SHELLS } from "../../shared/summary/calls.ts";
 import { textOf } from "../../shared/text.ts";
-import type { SieveDetails } from "../details.ts";
+import type { PrintedFile, SieveDetails } from "../details.ts";
 import { readIfSmall } from "../disk.ts";
 import type { SieveSettings } from "../settings.ts";
-import { trim } from "./trim.ts";
+import { printsFiles, trim } from "./trim.ts";
 
-const withDetails = ({ details }: ToolResultEvent, more: Omit<NonNullable<SieveDetails["sieve"]>, "version">) => ({
+type Additions = Omit<NonNullable<SieveDetails["sieve"]>, "version">;
+
+const withDetails = ({ details }: ToolResultEvent, more: Additions) => ({
 	details: { ...(details as object | undefined), sieve: { version: 1, ...more } } satisfies SieveDetails,
 });
 
@@ -20,6 +24,23 @@ function addFingerprint(event: ToolResultEvent, cwd: string): ToolResultEventRes
 	return withDetails(event, { fingerprint: bytes ? revisionTag(bytes) : "" });
 }
 
+function printedFile(path: string): PrintedFile {
+	const bytes = readIfSmall(path);
+	if (!bytes) return { fingerprint: "" };
+	let lineCount = 0;
+	for (let at = 0; at < bytes.length; at = bytes.indexOf("\n", at) + 1 || bytes.length) lineCount++;
+	return { fingerprint: revisionTag(bytes), lineCount };
+}
+
+/** The same for the files that a command such as `cat` printed. Their lengths tell where each ends in the output. */
+async function printedFiles({ toolName, input, isError }: ToolResultEvent, cwd: string): Promise<Additions["printed"]> {
+	const command = commandOf(toolName, input) ?? "";
+	if (isError || !printsFiles(command)) return undefined;
+	const { shellViews } = await load(() => import("../working-set/shell-views.ts"));
+	const paths = new Set(shellViews(command, cwd).flatMap(({ path }) => path ?? []));
+	return paths.size ? Object.fromEntries([...paths].map((path) => [path, printedFile(path)])) : undefined;
+}
+
 /** Pi's file of an output that it cut, unless an earlier handler changed the result and left the file as it was. */
 function wholeLog({ details }: ToolResultEvent, result: string): { path: string; text: string } | undefined {
 	const path = (details as BashToolDetails | undefined)?.fullOutputPath;
@@ -28,7 +49,10 @@ function wholeLog({ details }: ToolResultEvent, result: string): { path: string;
 	return path && text?.trimEnd().endsWith(shown.trimEnd()) ? { path, text } : undefined;
 }
 
-function trimOutput(event: ToolResultEvent): ToolResultEventResult | undefined {
+async function trimOutput(
+	event: ToolResultEvent,
+	printed: Additions["printed"],
+): Promise<ToolResultEventResult | undefined> {
 	// Earlier handlers put their notes in blocks of their own.
 	const [output] = event.content
 		.filter((block) => block.type === "text")
@@ -36,12 +60,12 @@ function trimOutput(event: ToolResultEvent): ToolResultEventResult | undefined {
 	if (!output) return undefined;
 	const log = wholeLog(event, output.text);
 	const handle = revisionTag(event.toolCallId + output.text);
-	const text = trim({ command: String(event.input.command), result: output.text, whole: log?.text, handle });
+	const text = await trim({ command: String(event.input.command), result: output.text, whole: log?.text, handle });
 	if (text === output.text) return undefined;
 	return {
 		content: event.content.map((block) => (block === output ? { ...output, text } : block)),
 		structuredContent: event.structuredContent,
-		...withDetails(event, { handle, original: textOf(event.content), log: log?.path }),
+		...withDetails(event, { printed, handle, original: textOf(event.content), log: log?.path }),
 	};
 }
 
@@ -54,6 +78,8 @@ export async function receive(
 	// What one tool gets from another never reaches the model.
 	if (event.parentToolCallId) return undefined;
 	if (["read", "edit", "write"].includes(event.toolName)) return addFingerprint(event, cwd);
-	if (!["bash", "powershell"].includes(event.toolName)) return undefined;
-	return (await settings.get())["sieve.mode"] === "on" ? trimOutput(event) : undefined;
+	if (!SHELLS.includes(event.toolName)) return undefined;
+	const printed = await printedFiles(event, cwd);
+	const trimmed = (await settings.get())["sieve.mode"] === "on" ? await trimOutput(event, printed) : undefined;
+	return trimmed ?? (printed && withDetails(event, { printed }));
 }

@@ -1,5 +1,5 @@
 import stripAnsi from "strip-ansi";
-import { digestLog, failingLines } from "../../shared/log-digest.ts";
+import { digestHugeLog, failingLines } from "../../shared/log-digest.ts";
 
 /** In characters. */
 const HUGE_LOG = 16_000;
@@ -8,7 +8,9 @@ const FEWEST_REPEATS = 4;
 
 /** A command that prints files, whose every line the model may need exactly. A filter after a pipe is not one. */
 const PRINTS_FILES =
-	/(?:^|[;&(\n]|\bxargs|-exec|\bdo)\s*(?:cat|bat|nl|sed|awk|head|tail|jq|rg|e?grep|diff|git\b[^;&|\n]{0,200}? (?:diff|show|grep|blame)|Get-Content)\b/;
+	/(?:^|[;&(\n]|\bxargs|-exec|\bdo)\s*(?:cat|bat|nl|sed|awk|head|tail|jq|rg|e?grep|diff|git\b[^;&|\n]{0,200}? (?:diff|show|grep|blame)|Get-Content|gc|Select-String)\b/i;
+export const printsFiles = (command: string): boolean => PRINTS_FILES.test(command);
+
 /** What Pi puts below the output: where it was cut, and how the command ended. */
 const CUT_NOTICE = /\n\n\[Showing (?:lines|last) [^\n]*\](?=(?:\n\nCommand [^\n]*)?$)/;
 const STATUS = /\n\nCommand (?:exited|timed out|aborted|terminated)[^\n]*$/;
@@ -41,22 +43,27 @@ function collapseRepeats(lines: string[]): string[] {
 	return collapsed;
 }
 
-function shortened({ command, result, whole, handle }: Output): string {
-	const plain = stripAnsi(result);
-	if (PRINTS_FILES.test(command) && !whole) return plain;
-	const tidy = collapseRepeats(plain.split(/\r?\n/).flatMap(lastDrawing)).join("\n");
-	if (!whole && tidy.length <= HUGE_LOG) return tidy;
+/** The digest would drop a failure that was drawn over. On one line, the numbers of its gaps stay true. */
+const withCoveredFailures = (line: string) =>
+	line.trimEnd().includes("\r") ? lastDrawing(stripAnsi(line)).join(" ") : line;
+
+async function shortened({ command, result, whole, handle }: Output): Promise<string> {
+	if (!whole) {
+		const plain = stripAnsi(result);
+		if (printsFiles(command)) return plain;
+		const tidy = collapseRepeats(plain.split(/\r?\n/).flatMap(lastDrawing)).join("\n");
+		if (tidy.length <= HUGE_LOG) return tidy;
+	}
 	const [status = ""] = STATUS.exec(result) ?? [];
 	// Without the whole log, only Pi's notice says that its start is missing.
 	const [cut = ""] = (!whole && CUT_NOTICE.exec(result)) || [];
 	const log = whole ?? result.slice(0, result.length - status.length - cut.length);
-	// The digest would drop a failure that was drawn over. On one line, the numbers of its gaps stay true.
-	const drawn = log.includes("\r") ? stripAnsi(log).replace(/[^\n]+/g, (line) => lastDrawing(line).join(" ")) : log;
-	return `${digestLog(drawn, DIGEST)}${cut}\n\n[Trimmed: sieve_recall handle ${handle} has it all.]${status}`;
+	const digest = await digestHugeLog(log, DIGEST, withCoveredFailures);
+	return `${digest}${cut}\n\n[Trimmed: sieve_recall handle ${handle} has it all.]${status}`;
 }
 
 /** A command's output without escapes, redraws and repeats, or the digest of a huge log. It is never longer. */
-export function trim(output: Output): string {
-	const text = shortened(output);
+export async function trim(output: Output): Promise<string> {
+	const text = await shortened(output);
 	return text.length < output.result.length ? text : output.result;
 }

@@ -14,7 +14,7 @@ import {
 import { oneLine, textOf } from "../../shared/text.ts";
 
 const LARGEST_SESSION = 256 << 20;
-const LINES_PER_SLICE = 200;
+const BYTES_PER_SLICE = 200_000;
 
 export interface Recording {
 	title: string;
@@ -36,9 +36,10 @@ export async function readRecording(path: string): Promise<Recording> {
 	const stored = await readFile(path);
 	const bytes = path.endsWith(".gz") ? await promisify(gunzip)(stored, { maxOutputLength: LARGEST_SESSION }) : stored;
 	const entries: FileEntry[] = [];
-	for (const [index, line] of bytes.toString().split("\n").entries()) {
-		entries.push(...parseSessionEntries(line));
-		if (index % LINES_PER_SLICE === 0) await setImmediate();
+	for (let start = 0, end = 0; start < bytes.length; start = end) {
+		end = bytes.indexOf("\n", start + BYTES_PER_SLICE) + 1 || bytes.length;
+		entries.push(...parseSessionEntries(bytes.toString("utf8", start, end)));
+		await setImmediate();
 	}
 	const [header] = entries;
 	if (header?.type !== "session") throw new Error("it is not a Pi session");

@@ -1,18 +1,23 @@
-import { isAbsolute, relative } from "node:path";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { z } from "zod";
-import { resolveToolPath } from "../../shared/file-changes.ts";
+import { resolveToolPath, shortPath } from "../../shared/file-changes.ts";
 import { type FileDetails, parseNumbered, type Revision } from "../../shared/numbered.ts";
-import { type FinishedCall, pairCalls, pathsChangedBy } from "../../shared/summary/calls.ts";
+import { commandOf, type FinishedCall, pairCalls, pathsChangedBy, SHELLS } from "../../shared/summary/calls.ts";
 import type { SieveDetails } from "../details.ts";
 import { KnownFile, splitLines } from "./known-file.ts";
+import { printedLines } from "./shell-output.ts";
+import { shellViews } from "./shell-views.ts";
 
 const Replacement = z.object({ oldText: z.string(), newText: z.string() });
 const Replacements = z.array(Replacement);
 
 const MOST_FILES = 40;
+/** What is older would hardly be picked, and following it would make a fold ever slower. */
+const MOST_MESSAGES = 800;
 const PAGING_NOTICE = /\n\n[^\n]*\bUse offset=\d+ to continue[^\n]*$/;
 const NOT_TEXT = /^(?:Read image file |\[Line \d+ is )/;
+
+const numberedFrom = (first: number, texts: string[]) => new Map(texts.map((text, index) => [first + index, text]));
 
 /** The files that a transcript has shown. Time is counted in steps: one for each message of the model's. */
 export class KnownFiles {
@@ -25,10 +30,9 @@ export class KnownFiles {
 	constructor(entries: readonly SessionEntry[], cwd: string) {
 		this.#cwd = cwd;
 		const finishedBy = pairCalls();
-		for (const entry of entries) {
-			if (entry.type !== "message") continue;
-			if (entry.message.role === "assistant") this.step++;
-			const nested = finishedBy(entry.message);
+		for (const { message } of entries.filter((entry) => entry.type === "message").slice(-MOST_MESSAGES)) {
+			if (message.role === "assistant") this.step++;
+			const nested = finishedBy(message);
 			const call = nested.pop();
 			// The model has not seen what a script read or wrote.
 			for (const inner of nested) this.#forgetChanged(inner);
@@ -37,13 +41,12 @@ export class KnownFiles {
 	}
 
 	nameOf(path: string): string {
-		const inside = relative(this.#cwd, path);
-		return inside.startsWith("..") || isAbsolute(inside) ? path : inside;
+		return shortPath(path, this.#cwd);
 	}
 
 	/** Forgets all but the files used last, and of those the ones that have changed on disk, whose names it returns. */
 	keepCurrent(readFile?: (path: string) => Buffer | undefined): string[] {
-		const lastUse = (file: KnownFile) => Math.max(file.editedAt, file.readAt);
+		const lastUse = (file: KnownFile) => Math.max(...file.edits, ...file.reads);
 		const newestFirst = [...this.byPath].sort(([, one], [, other]) => lastUse(other) - lastUse(one));
 		const changed: string[] = [];
 		this.byPath.clear();
@@ -65,8 +68,7 @@ export class KnownFiles {
 		const { path } = call.input;
 		if (view?.ranges) {
 			const file = this.#file(view.path);
-			if (file.fingerprint !== view.tag) file.forget();
-			file.fingerprint = view.tag;
+			file.seenAs(view.tag);
 			this.numbered = view.ranges.length > 0;
 			if (this.numbered) file.show(parseNumbered(call.output), this.step);
 			else if (!call.isError) this.#read(file, call);
@@ -75,11 +77,26 @@ export class KnownFiles {
 		else if (typeof path === "string" && ["read", "edit", "write"].includes(call.name)) {
 			const file = this.#file(resolveToolPath(path, this.#cwd));
 			const fingerprint = sieve?.fingerprint ?? file.fingerprint;
-			if (call.name === "read" && file.fingerprint !== fingerprint) file.forget();
-			file.fingerprint = fingerprint;
-			if (call.name === "read") this.#read(file, call);
-			else this.#change(file, call);
-		} else this.#forgetChanged(call);
+			if (call.name === "read") {
+				file.seenAs(fingerprint);
+				this.#read(file, call);
+			} else {
+				file.fingerprint = fingerprint;
+				this.#change(file, call);
+			}
+		} else if (SHELLS.includes(call.name)) this.#print(call, sieve);
+		else this.#forgetChanged(call);
+	}
+
+	#print({ name, input, output }: FinishedCall, sieve: SieveDetails["sieve"]): void {
+		const views = shellViews(commandOf(name, input) ?? "", this.#cwd);
+		if (views.length === 0) return;
+		for (const { path, first, texts } of printedLines(views, output, sieve?.printed)) {
+			const file = this.#file(path);
+			file.seenAs(sieve?.printed?.[path]?.fingerprint ?? file.fingerprint);
+			if (first) file.show(numberedFrom(first, texts), this.step, true);
+			else file.showLoose(texts, this.step);
+		}
 	}
 
 	#forgetChanged(call: FinishedCall): void {
@@ -90,8 +107,7 @@ export class KnownFiles {
 	#read(file: KnownFile, { input: { offset }, output }: FinishedCall): void {
 		if (!output || NOT_TEXT.test(output)) return;
 		const first = Math.max(1, Math.trunc(Number(offset)) || 1);
-		const texts = splitLines(output.replace(PAGING_NOTICE, ""));
-		file.show(new Map(texts.map((text, index) => [first + index, text])), this.step);
+		file.show(numberedFrom(first, splitLines(output.replace(PAGING_NOTICE, ""))), this.step);
 	}
 
 	#change(file: KnownFile, { name, input }: FinishedCall): void {
@@ -103,7 +119,7 @@ export class KnownFiles {
 
 	#revise({ path, movedTo = path, before, after, splices }: Revision): void {
 		const file = this.#file(path);
-		if (file.fingerprint !== before) file.forget();
+		file.seenAs(before);
 		file.applySplices(splices, this.step);
 		file.fingerprint = after;
 		this.byPath.delete(path);

@@ -6,6 +6,12 @@ export interface Line {
 	usedAt: number;
 	/** Whether that use was an edit, which need not show the whole line. */
 	edited?: boolean;
+	/** The number of lines in that use. */
+	among: number;
+	/** The step of the last edit at or near it. */
+	editedNearAt?: number;
+	/** Whether only a shell command has shown it. `edit` does not take such a line by number. */
+	printed?: boolean;
 }
 
 /** Lines by position, with holes where the transcript does not show the file. */
@@ -13,7 +19,10 @@ export type Lines = (Line | undefined)[];
 
 export const splitLines = (text: string): string[] => text.replace(/^\ufeff/, "").split(/\r?\n/);
 
-const edited = (texts: string[], usedAt: number): Line[] => texts.map((text) => ({ text, usedAt, edited: true }));
+const NEAR_LINES = 15;
+
+const edited = (texts: string[], usedAt: number): Line[] =>
+	texts.map((text) => ({ text, usedAt, edited: true, among: texts.length, editedNearAt: usedAt }));
 
 /** Blank lines and lone brackets are found all over a file. */
 const distinctive = (texts: string[]) => new Set(texts.map((text) => text.trim()).filter((text) => text.length > 3));
@@ -30,10 +39,13 @@ function locate(lines: Lines, wanted: string[]): number {
 	);
 }
 
-function splice(lines: Lines, index: number, removed: number, added: Line[]): Lines {
+function splice(lines: Lines, index: number, removed: number, texts: string[], step: number): Lines {
+	for (const line of lines.slice(Math.max(0, index - NEAR_LINES), index + removed + NEAR_LINES)) {
+		if (line) line.editedNearAt = step;
+	}
 	const above = lines.slice(0, index);
 	above.length = index;
-	return above.concat(added, lines.slice(index + removed));
+	return above.concat(edited(texts, step), lines.slice(index + removed));
 }
 
 function erase(blocks: Lines[], matches: (text: string) => boolean): void {
@@ -53,8 +65,15 @@ export class KnownFile {
 	shifted = false;
 	/** The tag of the file's bytes when a tool last touched it. A replay has none. */
 	fingerprint?: string;
-	readAt = -Infinity;
-	editedAt = -Infinity;
+	/** The steps at which it was read, and those at which it was written or edited. */
+	readonly reads = new Set<number>();
+	readonly edits = new Set<number>();
+
+	/** Takes the tag that the file had when a tool saw it. Under another tag, what was known no longer holds. */
+	seenAs(fingerprint: string | undefined): void {
+		if (fingerprint !== this.fingerprint) this.forget();
+		this.fingerprint = fingerprint;
+	}
 
 	forget(): void {
 		this.lines = [];
@@ -74,26 +93,38 @@ export class KnownFile {
 	}
 
 	/** Takes lines that were read, by number. If they contradict what was known, the file has changed unseen. */
-	show(numbered: Map<number, string>, step: number): void {
+	show(numbered: Map<number, string>, step: number, byShell = false): void {
 		if (this.shifted) [this.loose, this.lines, this.shifted] = [[...this.loose, this.lines], [], false];
 		if ([...numbered].some(([number, text]) => (this.lines[number - 1]?.text ?? text) !== text)) this.forget();
 		const texts = distinctive(this.loose.length ? [...numbered.values()] : []);
 		erase(this.loose, (text) => texts.has(text.trim()));
-		for (const [number, text] of numbered) this.lines[number - 1] = { text, usedAt: step };
-		this.readAt = step;
+		for (const [number, text] of numbered) {
+			const known = this.lines[number - 1];
+			const printed = byShell && (!known || known.printed);
+			this.lines[number - 1] = { text, usedAt: step, among: numbered.size, editedNearAt: known?.editedNearAt, printed };
+		}
+		this.reads.add(step);
+	}
+
+	/** Takes lines that were read, but not where they stand. They replace any copy of them. */
+	showLoose(texts: string[], step: number): void {
+		const shown = distinctive(texts);
+		erase([this.lines, ...this.loose], (text) => shown.has(text.trim()));
+		this.loose.push(texts.map((text) => ({ text, usedAt: step, among: texts.length })));
+		this.reads.add(step);
 	}
 
 	write(text: string, step: number): void {
 		this.forget();
-		this.lines = splitLines(text).map((line) => ({ text: line, usedAt: step }));
-		this.editedAt = step;
+		this.lines = splitLines(text).map((line, _index, { length }) => ({ text: line, usedAt: step, among: length }));
+		this.edits.add(step);
 	}
 
 	applySplices(splices: Splice[], step: number): void {
 		for (const { start, removed, lines } of splices.toReversed()) {
-			this.lines = splice(this.lines, start - 1, removed, edited(lines, step));
+			this.lines = splice(this.lines, start - 1, removed, lines, step);
 		}
-		this.editedAt = step;
+		this.edits.add(step);
 	}
 
 	/** Follows one replacement of Pi's own `edit`. */
@@ -105,7 +136,7 @@ export class KnownFile {
 			if (index < 0) return false;
 			const whole = block.slice(index, index + before.length).map((line) => line?.text);
 			const result = whole.join("\n").replace(before.join("\n"), () => after.join("\n"));
-			blocks[place] = splice(block, index, before.length, edited(result.split("\n"), step));
+			blocks[place] = splice(block, index, before.length, result.split("\n"), step);
 			return true;
 		});
 		if (!replaced) {
@@ -118,6 +149,6 @@ export class KnownFile {
 		this.shifted ||= lines === this.lines && before.length !== after.length && lines.length > 0;
 		this.lines = lines;
 		this.loose = loose;
-		this.editedAt = step;
+		this.edits.add(step);
 	}
 }
