@@ -1,9 +1,9 @@
 // Asks Git and Timeline whether an act that looks destructive would in fact lose anything.
-import { dirname, relative } from "node:path";
+import { basename, dirname, relative } from "node:path";
 import { GitError, git, splitNul } from "../shared/git.ts";
 import { isGlob, isUnknown, unmarked } from "./commands/call.ts";
 import type { Excuse, Finding } from "./findings.ts";
-import { entryAt, type Place } from "./paths/place.ts";
+import { entryAt, type Place, slashed } from "./paths/place.ts";
 
 /** Of these files, those that a checkpoint holds. */
 export type Holds = (paths: string[]) => Promise<string[] | undefined>;
@@ -14,7 +14,7 @@ const MAX_CHECKS = 40;
 const lines = (output: string) => output.split("\n").filter(Boolean);
 
 async function isIgnored(path: string, root: string): Promise<boolean> {
-	const pattern = relative(root, unmarked(path));
+	const pattern = slashed(relative(root, unmarked(path)));
 	const sample = pattern.replace(/[*?]/g, "x");
 	// With a slash, a pattern for folders also matches one that is not there yet.
 	const spellings = /^(file|link)$/.test(entryAt(path) ?? "") ? [sample] : [sample, `${sample}/`];
@@ -28,7 +28,14 @@ async function losses(excuse: Excuse, { root }: Place): Promise<string[]> {
 		case "ignored":
 			return (await isIgnored(excuse.path, root)) ? [] : [excuse.path];
 		case "held": {
-			const args = ["status", "--porcelain", "--ignored", "--untracked-files=all", "--", `:(literal)${excuse.path}`];
+			const args = [
+				"status",
+				"--porcelain",
+				"--ignored",
+				"--untracked-files=all",
+				"--",
+				`:(literal)${basename(excuse.path)}`,
+			];
 			return lines(await git(dirname(excuse.path), args));
 		}
 		case "noChanges": {

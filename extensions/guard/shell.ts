@@ -1,5 +1,4 @@
 // The way of every shell command: judged, approved, sandboxed, and checked when it has ended.
-import { resolve } from "node:path";
 import type { Clearance, Refusal } from "../shared/contract/guard.ts";
 import { hasMask } from "../shared/mask.ts";
 import { shorten } from "../shared/text.ts";
@@ -12,6 +11,7 @@ import { firstChange } from "./commands/read-only.ts";
 import { finding } from "./findings.ts";
 import type { Act, Situation } from "./gate.ts";
 import type { Guard } from "./guard.ts";
+import { absolutePath } from "./paths/place.ts";
 import { ASKS_TO_LEAVE, explainFailure } from "./sandbox/failures.ts";
 import { remember, Watch } from "./sandbox/watch.ts";
 import { MASK_ADVICE } from "./secrets/masker.ts";
@@ -27,7 +27,7 @@ export function pathsNamed({ calls }: Reading): string[] {
 	const paths = calls.flatMap((call) =>
 		[...(INERT.has(call.program) ? [] : namedPaths(call)), ...call.writes]
 			.filter((path) => !call.remote && !isUnknown(call.cwd + path))
-			.map((path) => resolve(call.cwd, unmarked(path))),
+			.map((path) => absolutePath(unmarked(path), call.cwd)),
 	);
 	return [...new Set(paths)];
 }

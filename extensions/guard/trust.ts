@@ -34,7 +34,11 @@ async function startedHere(root: string): Promise<boolean> {
 	if (/^0+ [^\t]*\t(clone|initial pull|pull|checkout|reset)/.test(firstMove)) return false;
 	const born = statSync(common).birthtimeMs;
 	// Unpacking keeps the times at which files were written.
-	const isUnpacked = ["HEAD", "config"].some((name) => statSync(join(common, name)).mtimeMs < born - SLACK_MS);
+	const isUnpacked = ["HEAD", "config"].some((name) => {
+		const { mtimeMs, ctimeMs } = statSync(join(common, name));
+		// On macOS it also sets a folder's birth back.
+		return mtimeMs < (process.platform === "darwin" ? ctimeMs : born) - SLACK_MS;
+	});
 	if (isUnpacked) return false;
 	const roots = await git(root, ["log", "--max-parents=0", "--format=%ct", "--ignore-missing", "HEAD", "--"]);
 	if (!roots) return true;

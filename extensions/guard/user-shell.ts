@@ -6,6 +6,7 @@ import {
 	type UserBashEventResult,
 } from "@earendil-works/pi-coding-agent";
 import stripAnsi from "strip-ansi";
+import { shellPathOf } from "../shared/programs.ts";
 import { CATEGORIES } from "./findings.ts";
 import type { Guard } from "./guard.ts";
 import { lineMasker } from "./secrets/streams.ts";
@@ -19,7 +20,7 @@ export async function userShell(guard: Guard, { command, cwd }: UserBashEvent): 
 	if (!outcome.allowed) {
 		return { result: { output: outcome.reason, exitCode: undefined, cancelled: true, truncated: false } };
 	}
-	const local = createLocalBashOperations({ shellPath: guard.host.pi.getSettings().shellPath });
+	const local = createLocalBashOperations({ shellPath: shellPathOf(guard.host.pi) });
 	const exec: BashOperations["exec"] = async (text, folder, options) => {
 		const mask = guard.secrets.maskerFor(pathsNamed(reading));
 		// Pi strips colours too, which would join the halves of a highlighted secret.

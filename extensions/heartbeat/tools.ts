@@ -1,5 +1,6 @@
 import type { Static } from "typebox";
 import type { Host } from "../shared/capability.ts";
+import { shellPathOf } from "../shared/programs.ts";
 import { toolResult } from "../shared/tool-result.ts";
 import type { Parameters } from "./index.ts";
 import { Job, type Launch } from "./job.ts";
@@ -25,13 +26,13 @@ export function jobTools(host: Host, jobs: Jobs) {
 			const clearance = await host.bus.ask("guard.clear", { asker: "Heartbeat", command, cwd, signal });
 			if (clearance?.allowed === false) throw new Error(clearance.reason);
 			checkRoom();
-			const { shellPath, shellCommandPrefix } = host.pi.getSettings();
+			const { shellCommandPrefix } = host.pi.getSettings();
 			const wrapped = [shellCommandPrefix, clearance?.command ?? command].filter(Boolean).join("\n");
 			const job = new Job(jobs.nextId(), command, todo);
 			// After a reload, the Guard that cleared the job is gone.
 			const finish: Launch["finish"] = async (output, failed) =>
 				host.signal.aborted ? undefined : clearance?.finish(output, failed);
-			job.start({ wrapped, cwd, shellPath, ready, timeoutSeconds, finish });
+			job.start({ wrapped, cwd, shellPath: shellPathOf(host.pi), ready, timeoutSeconds, finish });
 			jobs.add(job);
 			// Headless, Pi exits with the agent's last word, and there is nobody left to wake.
 			const next = host.ctx.hasUI

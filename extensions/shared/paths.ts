@@ -13,8 +13,14 @@ export function projectRoot(cwd: string): string {
 	}
 }
 
+/** macOS and Windows ignore letter case, and macOS also how an accent is encoded. */
+function comparable(path: string): string {
+	if (process.platform === "linux") return path;
+	return (process.platform === "darwin" ? path.normalize() : path).toLowerCase();
+}
+
 /** Whether `path` is `folder` or lies below it. Both must be normalised, and links are not followed. */
 export function isWithin(path: string, folder: string): boolean {
-	const [inner, outer] = process.platform === "linux" ? [path, folder] : [path.toLowerCase(), folder.toLowerCase()];
+	const [inner, outer] = [comparable(path), comparable(folder)];
 	return inner === outer || inner.startsWith(outer.endsWith(sep) ? outer : outer + sep);
 }

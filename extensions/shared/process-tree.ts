@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { constants } from "node:os";
-import { getShellConfig, SHELL_COMMAND_ENV_VAR } from "@earendil-works/pi-coding-agent";
+import { createLocalBashOperations, getShellConfig } from "@earendil-works/pi-coding-agent";
 
 /**
  * A job's processes are those of its process group ($1), and those that left the group but carry its mark ($2) in
@@ -14,7 +14,7 @@ members() {
 	if [ -r /proc/self/environ ]; then
 		{ grep -lsE "\) [^Z] [0-9]+ $1 " /proc/[0-9]*/stat; grep -lsF "$2" /proc/[0-9]*/environ; } | cut -d/ -f3
 	else
-		ps -AEww -o pid=,pgid=,command= | awk -v group="$1" -v mark="$2" '$2 == group || index($0, "PYLON_JOB" "=" mark) { print $1 }'
+		ps -AEww -o pid= -o pgid= -o command= | awk -v group="$1" -v mark="$2" '$2 == group || index($0, "PYLON_JOB" "=" mark) { print $1 }'
 	fi
 }
 while read -r _; do [ -n "$(members "$@")" ] || exit 0; done
@@ -30,6 +30,7 @@ const ASK_EVERY_MS = 1000;
 /** A job that prints faster is made to wait, so that it cannot keep Pi busy. */
 const BYTES_PER_TICK = 200_000;
 const TICK_MS = 100;
+const KILLED = 128 + constants.signals.SIGKILL;
 
 interface Options {
 	cwd: string;
@@ -40,23 +41,34 @@ interface Options {
 }
 
 /** Resolves to the shell's exit code, once every process of the job is gone. */
-export async function runProcessTree(command: string, { cwd, shellPath, signal, onOutput }: Options): Promise<number> {
-	const { shell, args, commandTransport: transport = "argv" } = getShellConfig(shellPath);
-	if (transport === "stdin") throw new Error(`Jobs cannot run under ${shell}. Set Pi's shellPath to another Bash.`);
+export const runProcessTree = (command: string, options: Options, platform = process.platform): Promise<number> =>
+	(platform === "win32" ? runInPiShell : runWatched)(command, options);
+
+/** Windows has no process groups. There Pi ends the shell's descendants, on request and when it quits. */
+async function runInPiShell(command: string, { cwd, shellPath, signal, onOutput }: Options): Promise<number> {
+	const decoder = new TextDecoder();
+	const onData = (data: Buffer) => onOutput(decoder.decode(data, { stream: true }));
+	try {
+		return (await createLocalBashOperations({ shellPath }).exec(command, cwd, { onData, signal })).exitCode ?? KILLED;
+	} catch (error) {
+		if (signal.aborted) return KILLED;
+		throw error;
+	}
+}
+
+async function runWatched(command: string, { cwd, shellPath, signal, onOutput }: Options): Promise<number> {
+	const { shell, args } = getShellConfig(shellPath);
 	const mark = randomUUID();
-	const env = { ...process.env, PYLON_JOB: mark, ...(transport === "env" && { [SHELL_COMMAND_ENV_VAR]: command }) };
-	const apart = { detached: true, windowsHide: true };
 	// Not execa, which settles only when the pipes close: a job's shell can end long before its children do.
-	const leader = spawn(shell, transport === "env" ? args : [...args, command], {
-		...apart,
+	const leader = spawn(shell, [...args, command], {
+		detached: true,
 		cwd,
-		env,
+		env: { ...process.env, PYLON_JOB: mark },
 		stdio: ["ignore", "pipe", "pipe"],
 	});
 	await once(leader, "spawn");
-	const posixShell = process.platform === "win32" ? shell : "/bin/sh";
-	const watchdog = spawn(posixShell, ["-c", WATCHDOG, "pylon-watchdog", String(leader.pid), mark], {
-		...apart,
+	const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "pylon-watchdog", String(leader.pid), mark], {
+		detached: true,
 		stdio: ["pipe", "ignore", "ignore"],
 	});
 	const stop = () => void watchdog.stdin.end();

@@ -1,4 +1,5 @@
 import type { Asker, Refusal } from "../shared/contract/guard.ts";
+import { shellPathOf } from "../shared/programs.ts";
 import type { Check } from "./find/checks.ts";
 import { type Outcome, runCheck } from "./run-check.ts";
 import type { Verifier } from "./verifier.ts";
@@ -20,7 +21,8 @@ export async function openRunner(
 ): Promise<Runner | Refusal> {
 	const trust = await host.bus.ask("guard.trust", "run its checks", signal);
 	if (trust?.trusted === false) return { allowed: false, reason: trust.reason };
-	const { shellPath, shellCommandPrefix } = host.pi.getSettings();
+	const { shellCommandPrefix } = host.pi.getSettings();
+	const shellPath = shellPathOf(host.pi);
 	const seconds = (await project.settings.get())["verify.timeoutSeconds"];
 	const mask = (await host.bus.ask("guard.masker")) ?? String;
 	return {

@@ -30,6 +30,7 @@ test.each([
 	],
 	[{ "pyproject.toml": '[tool.poetry]\npytest = "8"', "tests/test_a.py": "" }, ["poetry run pytest"]],
 	[{ "pytest.ini": "", "tox.ini": "[tox]", ".venv/bin/pytest": "" }, ["./.venv/bin/pytest"]],
+	[{ "pytest.ini": "", ".venv/Scripts/pytest.exe": "" }, ["./.venv/Scripts/pytest.exe"]],
 	[{ "tox.ini": "[tox]" }, ["tox"]],
 	[{ "noxfile.py": "" }, ["nox -R"]],
 	[{ "pyproject.toml": "[project]" }, []],

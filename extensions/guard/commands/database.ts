@@ -1,7 +1,7 @@
 // Statements that reach a database through its client.
-import { resolve } from "node:path";
 import { type Finding, finding } from "../findings.ts";
 import { isDisposable, type Place, smallText } from "../paths/place.ts";
+import { reached } from "../paths/rules.ts";
 import { type Call, names, options } from "./call.ts";
 
 const SQL_CLIENTS = names(`psql pgcli mysql mariadb mycli mysqlsh sqlite3 sqlite litecli duckdb sqlcmd sqlplus isql usql
@@ -35,11 +35,11 @@ function destroys(call: Call, place: Place, written: ReadonlyMap<string, string>
 	if (args.some((arg) => /^(runner|shell|tinker|console)$/.test(arg))) return texts.some((text) => MODELS.test(text));
 	if (!SQL_CLIENTS.has(program) && !args.includes("dbshell") && !args.some((arg) => /:psql$/.test(arg))) return false;
 	const [database = ":memory:"] = options(args).operands;
-	if (FILE_DATABASES.test(program) && (database === ":memory:" || isDisposable(resolve(cwd, database), place))) {
+	if (FILE_DATABASES.test(program) && (database === ":memory:" || isDisposable(reached(cwd, database), place))) {
 		return false;
 	}
 	const files = [...args, input.file ?? "", ...(input.from.at(-1)?.args ?? [])].filter((arg) => /\.[sc]ql$/.test(arg));
-	const scripts = files.map((file) => written.get(resolve(cwd, file)) ?? smallText(resolve(cwd, file), 1 << 18));
+	const scripts = files.map((file) => written.get(reached(cwd, file)) ?? smallText(reached(cwd, file), 1 << 18));
 	// Of a script that cannot be read, the name is all there is to go by.
 	if (files.some((file, index) => !scripts[index] && /drop|reset|truncate|wipe/i.test(file))) return true;
 	// One query's result may be the next one's statements.

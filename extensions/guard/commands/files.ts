@@ -1,6 +1,6 @@
 // Which paths a call reads, writes and deletes.
-import { basename, resolve } from "node:path";
-import { entryAt } from "../paths/place.ts";
+import { basename } from "node:path";
+import { entryAt, realPath } from "../paths/place.ts";
 import type { Access } from "../paths/rules.ts";
 import { type Call, INERT, isFlag, isRehearsal, names, type Options, options, READERS } from "./call.ts";
 
@@ -17,7 +17,7 @@ function destinations(flags: Options, { cwd }: Call): { sources: string[]; targe
 	const sources = folder ? flags.operands : flags.operands.slice(0, -1);
 	const target = folder ?? (sources.length ? flags.operands.at(-1) : undefined);
 	if (!target || isRemotePath(target)) return { sources, targets: [] };
-	const isFolder = folder || target.endsWith("/") || entryAt(resolve(cwd, target)) === "folder";
+	const isFolder = folder || target.endsWith("/") || entryAt(realPath(target, cwd)) === "folder";
 	return { sources, targets: isFolder ? sources.map((source) => `${target}/${basename(source)}`) : [target] };
 }
 
@@ -40,6 +40,7 @@ const writesValues =
 	(flags) =>
 		each("write", flags.values(valued));
 
+export const SCP_FLAGS = "-i -P -o -F -J";
 export const RSYNC_FLAGS = "-e --rsh --exclude --include --exclude-from --filter -f --files-from --chmod";
 
 /** By program: the flags that take a value, and what it does with its paths. */
@@ -51,7 +52,7 @@ const EFFECTS: [programs: string, valued: string, effect: Effect][] = [
 	["gzip gunzip bzip2 xz", "", (flags) => (flags.has("-c -l -t --stdout") ? [] : each("write", flags.operands))],
 	["chmod chown chgrp chattr", "", (flags) => each("write", flags.operands.slice(flags.has("-x -w") ? 0 : 1))],
 	["cp ditto", "-t --target-directory", copies],
-	["scp", "-i -P -o -F -J", copies],
+	["scp", SCP_FLAGS, copies],
 	["install", "-t -m -o -g", (flags, call) => (flags.has("-d") ? writesOperands : copies)(flags, call)],
 	["ln", "-t", (flags, call) => each("write", destinations(flags, call).targets)],
 	[
@@ -124,10 +125,10 @@ const INSTALL_FLAGS = /^(--root|--prefix|prefix)$/i;
 
 export const handlesFiles = (program: string): boolean => BY_PROGRAM.has(program);
 
-/** Any argument may name a file, also after `=`, `@` or the colon of a mount. */
+/** Any argument may name a file, also after `=`, `@` or a colon that is a mount's and not a drive's. */
 export function namedPaths(call: Call): string[] {
 	const short = call.args.filter((arg) => arg.length < 1024 && !arg.includes("://") && !arg.includes("\n"));
-	const named = short.flatMap((arg) => arg.replace(/^[^=/]*=[@<]?|^@/, "").split(/:(?=\/)/));
+	const named = short.flatMap((arg) => arg.replace(/^[^=/]*=[@<]?|^@/, "").split(/(?<!^[a-z]):(?=\/)/i));
 	return [...new Set([...named, call.input.file ?? ""])].filter((path) => path && !isFlag(path));
 }
 

@@ -1,7 +1,7 @@
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname } from "node:path";
 import { type Excuse, type Finding, finding } from "../findings.ts";
-import { entryAt, isDisposable, type Place } from "../paths/place.ts";
-import { type Access, pathFindings } from "../paths/rules.ts";
+import { absolutePath, entryAt, isDisposable, type Place, realPath } from "../paths/place.ts";
+import { type Access, pathFindings, reached } from "../paths/rules.ts";
 import { type Call, isUnknown, type Options, options } from "./call.ts";
 
 /** Configuration that makes Git run a program, or read more configuration. */
@@ -22,7 +22,7 @@ export interface GitCall {
 export function readGitCall({ args, cwd }: Call): GitCall {
 	const global = options(args, "-C -c --git-dir --work-tree --namespace", { stopAtOperand: true });
 	const [command = "", ...rest] = global.operands;
-	const folder = resolve(cwd, ...global.values("-C --work-tree"));
+	const folder = global.values("-C --work-tree").reduce((from, path) => reached(from, path), cwd);
 	return { command, args: rest, cwd: folder, config: global.values("-c") };
 }
 
@@ -32,7 +32,7 @@ const discards = (rule: string, does: string, unless?: Excuse): Finding[] => [
 
 function overwrites(rule: string, cwd: string, paths: string[], unstagedOnly = false): Finding[] {
 	// A name that is not there yet may be made by the same command, so then the whole tree counts.
-	const named = paths.every((path) => entryAt(resolve(cwd, path))) ? paths : [];
+	const named = paths.every((path) => entryAt(absolutePath(path, cwd))) ? paths : [];
 	return discards(rule, "discards uncommitted changes", { kind: "noChanges", cwd, paths: named, unstagedOnly });
 }
 
@@ -52,7 +52,7 @@ function checkoutFindings(flags: Options, { args, cwd }: GitCall): Finding[] {
 	if (flags.has("-b -B -c -C --orphan --ours --theirs")) return restarts(flags, cwd);
 	// `lib/a.js` is a path if `lib` is there, and otherwise a branch such as `update/next.js`.
 	const looksLikePath = (arg: string) =>
-		entryAt(resolve(cwd, /\.[a-z]{2,5}$/.test(arg) ? dirname(arg) : arg)) || /\ue001|\*|^:\//.test(arg);
+		entryAt(absolutePath(/\.[a-z]{2,5}$/.test(arg) ? dirname(arg) : arg, cwd)) || /\ue001|\*|^:\//.test(arg);
 	const [first = "", ...others] = flags.operands;
 	const dashes = args.indexOf("--");
 	const paths = dashes >= 0 ? args.slice(dashes + 1) : looksLikePath(first) ? flags.operands : others;
@@ -110,7 +110,7 @@ function commandFindings(git: GitCall, place: Place): Finding[] {
 			return overwrites("git-restore", cwd, flags.operands, !staged && !flags.has("-s --source"));
 		}
 		case "clean": {
-			const paths = flags.operands.every((path) => entryAt(resolve(cwd, path))) ? flags.operands : [];
+			const paths = flags.operands.every((path) => entryAt(absolutePath(path, cwd))) ? flags.operands : [];
 			const reach = ["-d", "-x", "-X"].filter((flag) => flags.has(flag));
 			const excluded = flags.values("-e --exclude").map((pattern) => `--exclude=${pattern}`);
 			const unless: Excuse = { kind: "nothingToClean", cwd, args: [...reach, ...excluded, "--", ...paths] };
@@ -137,7 +137,7 @@ function commandFindings(git: GitCall, place: Place): Finding[] {
 		case "submodule":
 			return forced && action !== "add" ? history("discards a submodule's uncommitted changes") : [];
 		case "worktree":
-			if (action === "remove" && forced && !isDisposable(resolve(cwd, second ?? ""), place)) {
+			if (action === "remove" && forced && !isDisposable(realPath(second ?? "", cwd), place)) {
 				return history("deletes a worktree with its uncommitted work");
 			}
 			return action === "add" && second ? touches("write", [second]) : [];

@@ -5,7 +5,7 @@ import { type Finding, finding } from "../findings.ts";
 import { SECRET_NAME } from "../secrets/names.ts";
 import { type Call, INERT, isUnknown, names, options, READERS } from "./call.ts";
 import { fetchOf, remoteAddresses } from "./fetchers.ts";
-import { isRemotePath, namedPaths, RSYNC_FLAGS } from "./files.ts";
+import { isRemotePath, namedPaths, RSYNC_FLAGS, SCP_FLAGS } from "./files.ts";
 import { SSH_FLAGS } from "./wrappers.ts";
 
 const SOCKETS = names("nc ncat netcat socat telnet");
@@ -56,7 +56,7 @@ function copiesOut(call: Call): boolean {
 	const { program, args } = call;
 	if (call.writes.some((path) => /^\/dev\/(tcp|udp)\/(?!localhost|127\.)/.test(path))) return true;
 	if (program === "scp" || program === "rsync") {
-		const { operands, has } = options(args, program === "scp" ? "-i -P -o -F -J" : RSYNC_FLAGS);
+		const { operands, has } = options(args, program === "scp" ? SCP_FLAGS : RSYNC_FLAGS);
 		return operands.length > 1 && isRemotePath(operands.at(-1) ?? "") && !has("-n");
 	}
 	if (SOCKETS.has(program)) {

@@ -1,6 +1,6 @@
 // What a call prints, for the few programs where that is known in advance.
 import { basename, dirname, join } from "node:path";
-import type { Place } from "../paths/place.ts";
+import { type Place, slashed } from "../paths/place.ts";
 import { type Call, GLOB, isGlob, isUnknown, markGlobs, options, UNKNOWN, upTo } from "./call.ts";
 
 const FILTERS = /^(tee|sort|uniq|head|tail|grep|egrep)$/;
@@ -11,7 +11,7 @@ export function foundPaths({ program, args }: Call): string[] {
 		const own = upTo(args, /^(-x|-X|--exec)/);
 		return [`${options(own, "-e -t -d -E --extension --type").operands[1] ?? "."}/${GLOB}*`];
 	}
-	const rest = args.filter((arg) => !/^-[HLP]$/.test(arg));
+	const rest = args.filter((arg) => !/^-[HLPEXsx]$/.test(arg));
 	const roots = upTo(rest, /^[-(!]/);
 	const tests = upTo(rest.slice(roots.length), /^-(exec|ok)/);
 	// Names narrow the match only if every alternative has one.
@@ -37,13 +37,13 @@ export function outputOf(call: Call, place: Place, fileText: (path: string) => s
 		case "ls":
 			return isGlob(first) ? options(args).operands.join("\n") : UNKNOWN;
 		case "pwd":
-			return call.cwd;
+			return slashed(call.cwd);
 		case "mktemp": {
 			const flags = options(args, "-p --suffix");
 			const [template = "tmp.XXXXXX"] = flags.operands;
 			const inTemp = flags.operands.length === 0 || flags.has("-t --tmpdir");
 			const folder = flags.values("-p --tmpdir")[0] ?? (inTemp ? place.temps[0] : undefined);
-			return folder ? join(folder, template) : template;
+			return folder ? slashed(join(folder, template)) : template;
 		}
 		case "which":
 		case "command":
@@ -61,7 +61,7 @@ export function outputOf(call: Call, place: Place, fileText: (path: string) => s
 		case "fd":
 			return foundPaths(call).join("\n");
 		case "git":
-			return args.join(" ") === "rev-parse --show-toplevel" && call.cwd === place.cwd ? place.root : UNKNOWN;
+			return args.join(" ") === "rev-parse --show-toplevel" && call.cwd === place.cwd ? slashed(place.root) : UNKNOWN;
 		default:
 			return FILTERS.test(program) ? (input.text ?? UNKNOWN) : UNKNOWN;
 	}

@@ -1,9 +1,10 @@
 // The project's package scripts, which a package manager or a task runner starts by name.
 import { globSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { parse } from "jsonc-parser";
 import { quote } from "../../shared/shell-quote.ts";
-import { findUp, smallText } from "../paths/place.ts";
+import { findUp, slashed, smallText } from "../paths/place.ts";
+import { reached } from "../paths/rules.ts";
 import { type Call, isUnknown, names, options, type Started } from "./call.ts";
 
 interface Manifest {
@@ -54,11 +55,16 @@ export function packageScripts({ program, args, cwd, remote }: Call): Started[] 
 	const isBare = /^(test|t|start|stop|restart)$/.test(name);
 	if (!isRun && !runsMany && (program === "npm" ? !isBare : OWN_COMMANDS.has(name))) return undefined;
 
-	const folder = resolve(cwd, flags.values(FOLDER_FLAGS)[0] ?? ".");
+	const folder = reached(cwd, flags.values(FOLDER_FLAGS)[0] ?? ".");
 	const nearest = remote || isUnknown(folder) ? undefined : findUp("package.json", folder);
 	const isSelected = (path: string) =>
 		selected.length === 0 ||
-		selected.some((one) => /[*.]{2}|\*/.test(one) || one === manifestAt(path).name || dirname(path).endsWith(one));
+		selected.some(
+			(one) =>
+				/[*.]{2}|\*/.test(one) ||
+				one === manifestAt(path).name ||
+				slashed(dirname(path)).endsWith(one.replace(/^\.\/|\/$/g, "")),
+		);
 	const spreads = selected.length > 0 || flags.has("-r --recursive --workspaces") || args.includes("-ws");
 	const manifests = nearest ? (spreads ? workspaceManifests(nearest).filter(isSelected) : [nearest]) : [];
 	const rest = args.slice(args.indexOf(name) + 1);

@@ -2,8 +2,9 @@
 
 import type { Assignment, Command, ParsedScript, Redirection } from "unbash";
 import { forEachChild, parse, type SyntaxNode } from "unbash";
-import { entryAt, type Place, realPath } from "../paths/place.ts";
-import { type Call, type Input, isUnknown, options, programName, type Started, SUBSTITUTED, UNKNOWN } from "./call.ts";
+import { entryAt, type Place } from "../paths/place.ts";
+import { reached } from "../paths/rules.ts";
+import { type Call, type Input, options, programName, type Started, SUBSTITUTED, UNKNOWN } from "./call.ts";
 import { bracketDepth, MAX_DEPTH, MAX_LENGTH, MAX_STEPS, TOO_DEEP, Unclear } from "./limits.ts";
 import { outputOf } from "./output.ts";
 import {
@@ -19,8 +20,6 @@ import { startedBy } from "./wrappers.ts";
 
 const NO_INPUT: Input = { from: [] };
 const fork = (scope: Scope): Scope => ({ ...scope, variables: new Map(scope.variables) });
-const folderFrom = (cwd: string, path: string) =>
-	path.startsWith(UNKNOWN) || (isUnknown(cwd) && !path.startsWith("/")) ? UNKNOWN : realPath(path, cwd);
 
 export class ShellReader {
 	readonly calls: Call[] = [];
@@ -119,7 +118,7 @@ export class ShellReader {
 
 	/** A `cd` that nothing checks may fail, and leave the rest to run where it was. */
 	private doubtFolder(scope: Scope): void {
-		const mentions = (call: Call) => call.args.some((arg) => folderFrom(call.cwd, arg).startsWith(scope.cwd));
+		const mentions = (call: Call) => call.args.some((arg) => reached(call.cwd, arg).startsWith(scope.cwd));
 		const stopsOnError = (call: Call) => call.program === "set" && options(call.args).has("-e");
 		const earlier = this.calls.slice(-50, -1);
 		const isSure = entryAt(scope.cwd) || scope.cwd.includes("XXX");
@@ -127,7 +126,7 @@ export class ShellReader {
 	}
 
 	private output(call: Call): string {
-		return outputOf(call, this.place, (path) => this.files.get(folderFrom(call.cwd, path)));
+		return outputOf(call, this.place, (path) => this.files.get(reached(call.cwd, path)));
 	}
 
 	private expansion(scope: Scope): Expansion {
@@ -158,7 +157,7 @@ export class ShellReader {
 			if (redirect.type === "HereString") input = { text: target, from };
 			else if (redirect.operator === "<") {
 				const producer = target === SUBSTITUTED ? from.at(-1) : undefined;
-				const text = producer ? this.output(producer) : this.files.get(folderFrom(outer.scope.cwd, target));
+				const text = producer ? this.output(producer) : this.files.get(reached(outer.scope.cwd, target));
 				input = { file: target, text, from };
 			} else if (!(redirect.operator.endsWith("&") && /^\d*-?$/.test(target))) writes.push(target);
 		}
@@ -195,7 +194,7 @@ export class ShellReader {
 		};
 		this.calls.push(call);
 		for (const target of call.program === "tee" ? options(args).operands : call.writes) {
-			const file = folderFrom(call.cwd, target);
+			const file = reached(call.cwd, target);
 			const text = `${this.files.get(file) ?? ""}${this.output(call)}\n`;
 			if (!file.startsWith("/dev/")) this.files.set(file, text.length > MAX_LENGTH ? UNKNOWN : text);
 		}
@@ -204,7 +203,7 @@ export class ShellReader {
 			call.wraps = true;
 			this.walk(body, withArguments(scope, args), call.input);
 		} else if (!this.builtIn(call, scope)) {
-			const written = (file: string) => this.files.get(folderFrom(call.cwd, file));
+			const written = (file: string) => this.files.get(reached(call.cwd, file));
 			for (const started of startedBy(call, written)) this.start(started, call, scope, exported);
 		}
 	}
@@ -213,7 +212,7 @@ export class ShellReader {
 		by.wraps = true;
 		if (++this.depth > MAX_DEPTH) throw new Unclear(TOO_DEEP);
 		const inner = /^(eval|source|\.|command|builtin)$/.test(by.program) ? scope : fork(exported);
-		if (started.cwd) inner.cwd = folderFrom(scope.cwd, started.cwd);
+		if (started.cwd) inner.cwd = reached(scope.cwd, started.cwd);
 		if (started.remote) Object.assign(inner, { remote: true, cwd: "/remote", variables: new Map() });
 		if ("argv" in started) {
 			const feeds = by.program === "xargs" ? [...by.feeds, ...by.input.from] : by.feeds;
@@ -234,7 +233,7 @@ export class ShellReader {
 			const back = program === "popd" || operands[0] === "-";
 			const to = back ? (scope.variables.get("OLDPWD")?.text ?? UNKNOWN) : (operands[0] ?? this.place.home);
 			scope.variables.set("OLDPWD", { text: scope.cwd, feeds: [] });
-			scope.cwd = folderFrom(scope.cwd, to);
+			scope.cwd = reached(scope.cwd, to);
 		} else if (program === "read") {
 			const isOneLine = operands.length === 1 && input.text && !input.text.trim().includes("\n");
 			const text = isOneLine ? input.text?.trim() : undefined;

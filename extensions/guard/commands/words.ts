@@ -1,7 +1,7 @@
 // Expands words as far as that can be done without running anything.
 import { dirname } from "node:path";
 import type { ParameterExpansionPart, ParsedScript, Word, WordPart } from "unbash";
-import type { Place } from "../paths/place.ts";
+import { type Place, slashed } from "../paths/place.ts";
 import { SECRET_NAME } from "../secrets/names.ts";
 import { type Call, isUnknown, markGlobs, SUBSTITUTED, UNKNOWN } from "./call.ts";
 
@@ -43,7 +43,7 @@ function variable(name: string, { scope, place, feeds }: Expansion): string | un
 	}
 	if (/^([$!?#]|RANDOM|BASHPID)$/.test(name)) return "4242";
 	if (scope.remote || SECRET_NAME.test(name)) return undefined;
-	return name === "PWD" ? scope.cwd : name === "HOME" ? place.home : place.env[name] || undefined;
+	return name === "PWD" ? slashed(scope.cwd) : name === "HOME" ? slashed(place.home) : place.env[name] || undefined;
 }
 
 function parameter(part: ParameterExpansionPart, expansion: Expansion): string {
@@ -108,7 +108,7 @@ function expandPart(part: WordPart, expansion: Expansion, quoted: boolean): stri
 function withHome(text: string, { place, scope }: Expansion): string {
 	return text.replace(/^~([\w-]*)(?=\/|$)/, (_, user) => {
 		if (scope.remote) return "/home/remote";
-		return user ? `${user === "root" ? "" : dirname(place.home)}/${user}` : place.home;
+		return slashed(user ? `${user === "root" ? "" : dirname(place.home)}/${user}` : place.home);
 	});
 }
 

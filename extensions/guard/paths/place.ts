@@ -1,4 +1,4 @@
-import { lstatSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
 import { isWithin } from "../../shared/paths.ts";
@@ -43,11 +43,36 @@ export function smallText(path: string, maxBytes = 1 << 20): string | undefined 
 	}
 }
 
-const fromGitBash = (path: string) => path.replace(/^\/tmp(?=\/|$)/, tmpdir()).replace(/^\/([a-z])(\/|$)/i, "$1:/");
+/** Devices and processes. Links there lead to the streams of whichever process looks, and Git Bash only mimics them. */
+const VIRTUAL = /^\/(dev|proc)\//;
+
+/** On Windows, the shell has names of its own for the drives and the temp directory. */
+function fromShell(path: string): string {
+	if (sep === "/") return path;
+	return path.replace(/^\/tmp(?=\/|$)/, () => tmpdir()).replace(/^\/(?:mnt\/|cygdrive\/)?([a-z])(\/|$)/i, "$1:/");
+}
+
+/** A path with forward slashes, as shells and patterns want it on every system. */
+export const slashed = (path: string): string => path.replaceAll(sep, "/");
+
+/** Where a path in a command points, with no link followed. */
+export const absolutePath = (typed: string, from: string): string => resolve(from, fromShell(typed));
+
+/** macOS and Windows also find a file by another letter case, Unicode form or short name. This is its own. */
+function ownName(path: string): string {
+	if (process.platform === "linux") return path;
+	try {
+		return realpathSync.native(path);
+	} catch {
+		// Some network and memory drives cannot say.
+		return path;
+	}
+}
 
 /** Where the system would take `path` from the real folder `from`. Unlike `realpath`, it need not exist. */
 export function realPath(typed: string, from: string = sep, { followLast = true } = {}): string {
-	const path = sep === "/" ? typed : fromGitBash(typed);
+	if (VIRTUAL.test(typed) && sep !== "/") return typed;
+	const path = fromShell(typed);
 	if (from.length + path.length > MAX_PATH) return resolve(from, path);
 	const segmentsOf = (text: string) => text.slice(parse(text).root.length).split(sep === "/" ? "/" : /[\\/]/);
 	let current = isAbsolute(path) ? resolve(from, parse(path).root) : from;
@@ -55,19 +80,19 @@ export function realPath(typed: string, from: string = sep, { followLast = true 
 	let links = 0;
 	for (let segment = pending.pop(); segment !== undefined; segment = pending.pop()) {
 		const next = join(current, segment);
-		// Links in these two lead to the streams of whichever process looks.
-		const follows = (followLast || pending.length > 0) && links < MAX_LINKS && !/^\/(dev|proc)\//.test(next);
-		const entry = follows ? entryAt(next) : "file";
+		const follows = (followLast || pending.length > 0) && links < MAX_LINKS && !VIRTUAL.test(next);
+		const entry = entryAt(next);
 		// Below what does not exist there are no links.
-		if (!entry && !pending.includes("..")) return resolve(join(next, ...pending.reverse()));
-		if (entry === "link") {
+		if (!entry && !pending.includes("..")) return resolve(join(ownName(current), segment, ...pending.reverse()));
+		if (entry === "link" && !follows && pending.length === 0) return join(ownName(current), segment);
+		if (entry === "link" && follows) {
 			const target = readlinkSync(next);
 			if (isAbsolute(target)) current = resolve(current, parse(target).root);
 			pending.push(...segmentsOf(target).reverse());
 			links++;
 		} else current = next;
 	}
-	return current;
+	return VIRTUAL.test(current) ? current : ownName(current);
 }
 
 /** The folders in which Git keeps a working tree's state: its own, then the one it shares with other worktrees. */

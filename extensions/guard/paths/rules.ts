@@ -1,11 +1,11 @@
 // The rules on paths, which hold alike for the shell and for the file tools.
-import { basename, join, relative, resolve, sep, win32 } from "node:path";
+import { basename, isAbsolute, join, relative, resolve, sep, win32 } from "node:path";
 import { isWithin } from "../../shared/paths.ts";
 import { isEnvFile, isSecretFile } from "../../shared/secret-files.ts";
 import { GLOB, isGlob, isUnknown, names, UNKNOWN, unmarked } from "../commands/call.ts";
 import { type Category, type Finding, finding } from "../findings.ts";
-import { entryAt, isDisposable, type Place, realPath, shortPath } from "./place.ts";
-import { CACHES, storeAt, storePaths } from "./stores.ts";
+import { absolutePath, entryAt, isDisposable, type Place, realPath, shortPath, slashed } from "./place.ts";
+import { cachePaths, storeAt } from "./stores.ts";
 
 export interface Access {
 	/** `wipe` deletes a folder with all that is in it, and `scan` reads one. */
@@ -24,25 +24,27 @@ const HOOKS = /(^|\/)\.(husky|githooks)\/./;
 /** Key files are read with their keys masked. Other secret files have no shape to mask by. */
 const KEY_FILE = /^id_|\.(pem|key)$/i;
 
-const slashed = (path: string) => path.replaceAll(sep, "/");
+/** The real path that a command means by `path`, as far as that is known. */
+export const reached = (cwd: string, path: string): string =>
+	path.startsWith(UNKNOWN) || (isUnknown(cwd) && !isAbsolute(path)) ? UNKNOWN : realPath(path, cwd);
 
 /** The real path that an access reaches. There is none if even its folder is unknown. */
 export function locate({ kind, path }: Access, cwd: string, place: Place): string | undefined {
 	// With no TMPDIR this names a top-level folder, and there is no harm in one that is not there.
 	const inTemp = /^\ue000TMPDIR(\/[\w-][\w.-]*)(\/|$)/.exec(path)?.[1];
 	if (inTemp && !entryAt(inTemp)) return join(place.temps[0] ?? sep, inTemp);
-	if (path.startsWith(UNKNOWN) || (cwd.startsWith(UNKNOWN) && !path.startsWith("/"))) return undefined;
+	if (path.startsWith(UNKNOWN) || (cwd.startsWith(UNKNOWN) && !isAbsolute(path))) return undefined;
 	if (sep === "/" && /^[a-z]:[\\/]/i.test(path)) return `/${win32.normalize(path).replaceAll("\\", "/")}`;
 	return realPath(path, cwd, { followLast: kind !== "delete" && kind !== "wipe" });
 }
 
 /** The folders above a wildcard count as read through, since it may match anything in them. */
 function readFindings({ kind }: Access, real: string, typed: string, place: Place, program: string): Finding[] {
-	const reached = [real, typed].map((path) => path.replace(/[^/\\]*\ue001.*$/s, "").replace(/(?<=.)[/\\]$/, ""));
-	const wildcardHitsStores = isGlob(real) && /(^|\/)\.[^/]*\ue001/.test(real);
+	const folders = [real, typed].map((path) => path.replace(/[^/\\]*\ue001.*$/s, "").replace(/(?<=.)[/\\]$/, ""));
+	const wildcardHitsStores = isGlob(real) && /(^|\/)\.[^/]*\ue001/.test(slashed(real));
 	const store = [real, typed]
 		.map((path) => storeAt(path, place, kind === "scan"))
-		.concat(wildcardHitsStores ? reached.map((path) => storeAt(path, place, true)) : [])
+		.concat(wildcardHitsStores ? folders.map((path) => storeAt(path, place, true)) : [])
 		.find(Boolean);
 	const name = basename(real);
 	const isLogin = isSecretFile(name) && !isEnvFile(name) && entryAt(real) === "file" && !isDisposable(real, place);
@@ -105,8 +107,8 @@ export function pathFindings(access: Access, cwd: string, place: Place, program?
 		const isSecret = !reads && isEnvFile(access.path);
 		return isSecret ? [finding("secretWrite", "protected-path", `changes ${unmarked(access.path)}`)] : [];
 	}
-	if (STREAMS.test(real) || (sep !== "/" && STREAMS.test(access.path))) return [];
-	const typed = resolve(cwd, access.path);
+	if (STREAMS.test(real)) return [];
+	const typed = absolutePath(access.path, cwd);
 	if (reads) return readFindings(access, real, typed, place, program ?? "");
 
 	const about = (category: Category, rule: string, remark: string): Finding => ({
@@ -122,7 +124,7 @@ export function pathFindings(access: Access, cwd: string, place: Place, program?
 
 	if (deletes) found.push(...deletionFindings(access, real, place));
 	const isIn = (folders: string[]) => folders.some((folder) => isWithin(real, folder));
-	if (!isIn([place.root, ...place.writable]) && (deletes || !isIn(storePaths(CACHES, place)))) {
+	if (!isIn([place.root, ...place.writable]) && (deletes || !isIn(cachePaths(place)))) {
 		const escapes = isWithin(typed, place.root);
 		if (escapes) found.push(about("symlink", "symlink-escape", "through a symlink that leaves the project"));
 		else found.push(about("outsideWrite", "outside-write", "outside the project"));

@@ -13,6 +13,10 @@ export interface Store {
 
 const store = (paths: string, owners = "-"): Store => ({ paths: paths.split(/,\s*/), owners: names(owners) });
 
+/** A path in the folder that each system has for programs' settings. */
+const inAppFolders = (path: string) =>
+	[".config", "Library/Application Support", "AppData/Roaming"].map((folder) => `${folder}/${path}`).join();
+
 const NODE_MANAGERS = "npm npx pnpm pnpx yarn bun bunx deno corepack";
 const PYTHON_MANAGERS = "pip uv uvx poetry pdm pipenv pipx hatch twine conda mamba micromamba";
 const KUBERNETES = "kubectl oc helm helmfile kustomize k9s stern flux argocd skaffold tilt kind minikube";
@@ -20,43 +24,49 @@ const PROVISIONERS = "terraform tofu terragrunt pulumi packer ansible ansible-pl
 
 export const STORES = [
 	store(".ssh", "git ssh scp sftp rsync ssh-add ssh-keygen ssh-copy-id gh glab ansible ansible-playbook"),
-	store(".gnupg", "gpg gpg2 gpgconf sops"),
+	store(".gnupg, AppData/Roaming/gnupg", "gpg gpg2 gpgconf sops"),
 	store(".git-credentials, .config/git/credentials", "git"),
 	store(".netrc, _netrc", `git go heroku ${PYTHON_MANAGERS}`),
-	store(".config/gh", "gh git"),
+	store(".config/gh, AppData/Roaming/GitHub CLI", "gh git"),
 	store(".config/glab-cli, .config/hub", "glab hub git"),
 	store(".aws", `aws sam cdk serverless sls eksctl amplify copilot ${PROVISIONERS}`),
-	store(".config/gcloud, .boto", `gcloud gsutil bq ${PROVISIONERS}`),
+	store(".config/gcloud, AppData/Roaming/gcloud, .boto", `gcloud gsutil bq ${PROVISIONERS}`),
 	store(".azure", `az azd func ${PROVISIONERS}`),
 	store(".kube", `${KUBERNETES} eksctl`),
 	store(".docker/config.json, .config/containers/auth.json", "docker docker-compose podman buildah skopeo helm"),
-	store(".terraform.d/credentials.tfrc.json, .terraformrc, .pulumi/credentials.json", PROVISIONERS),
+	store(
+		`.terraform.d/credentials.tfrc.json, AppData/Roaming/terraform.d/credentials.tfrc.json, .terraformrc,
+		.pulumi/credentials.json`,
+		PROVISIONERS,
+	),
 	store(".npmrc, .yarnrc.yml, .bunfig.toml", NODE_MANAGERS),
-	store(".pypirc, .config/pypoetry/auth.toml", PYTHON_MANAGERS),
+	store(`.pypirc, ${inAppFolders("pypoetry/auth.toml")}`, PYTHON_MANAGERS),
 	store(".cargo/credentials.toml, .cargo/credentials", "cargo"),
 	store(".gem/credentials, .local/share/gem/credentials, .bundle/config", "gem bundle"),
 	store(".m2/settings.xml, .m2/settings-security.xml, .gradle/gradle.properties", "mvn mvnw gradle gradlew"),
 	store(".composer/auth.json, .config/composer/auth.json", "composer"),
-	store(".pgpass", "psql pg_dump pg_dumpall pg_restore createdb dropdb pgcli"),
+	store(".pgpass, AppData/Roaming/postgresql/pgpass.conf", "psql pg_dump pg_dumpall pg_restore createdb dropdb pgcli"),
 	store(".my.cnf, .mylogin.cnf", "mysql mariadb mysqldump mysqladmin"),
 	store(".vault-token", "vault"),
 	store(".config/op", "op"),
-	store(".config/sops/age", "sops"),
-	store(".config/rclone, .s3cfg", "rclone s3cmd"),
-	store(".config/doctl", "doctl"),
+	store(inAppFolders("sops/age"), "sops"),
+	store(".config/rclone, AppData/Roaming/rclone, .s3cfg", "rclone s3cmd"),
+	store(inAppFolders("doctl"), "doctl"),
 	store(".config/hcloud", "hcloud"),
 	store(".oci", "oci"),
 	store(".fly/config.yml", "fly flyctl"),
-	store(".wrangler/config, .config/.wrangler/config", "wrangler"),
-	store(".local/share/com.vercel.cli", "vercel"),
-	store(".config/netlify", "netlify"),
+	store(".wrangler/config, .config/.wrangler/config, Library/Preferences/.wrangler/config", "wrangler"),
+	store(`.local/share/com.vercel.cli, ${inAppFolders("com.vercel.cli")}`, "vercel"),
+	store(".config/netlify, Library/Preferences/netlify, AppData/Roaming/netlify", "netlify"),
 	store(".config/configstore/firebase-tools.json", "firebase"),
 	store(".config/stripe", "stripe"),
 	store(".databrickscfg", "databricks"),
 	store(".cache/huggingface/token, .huggingface/token", "hf huggingface-cli"),
-	store(".password-store, .local/share/keyrings, Library/Keychains"),
+	store(".password-store, .local/share/keyrings"),
+	store("Library/Keychains", "git gh glab docker codesign xcodebuild"),
 	store(".claude/.credentials.json, .codex/auth.json, .config/github-copilot"),
-	store(".bash_history, .zsh_history, .psql_history, .mysql_history"),
+	store(".bash_history, .zsh_history, .psql_history, .mysql_history, .zsh_sessions"),
+	store("AppData/Roaming/Microsoft/Windows/PowerShell/PSReadLine"),
 	store(`.mozilla, .thunderbird, .config/google-chrome, .config/chromium, .config/BraveSoftware, .config/vivaldi,
 		.config/microsoft-edge, .config/opera, snap/firefox, snap/chromium, Library/Safari, Library/Cookies,
 		Library/Application Support/Google/Chrome, Library/Application Support/Firefox,
@@ -100,12 +110,13 @@ export const CACHES = [
 	store(".hex, .mix", "mix"),
 	store(".docker/buildx", "docker"),
 	store(".ccache", "ccache"),
+	store("Library/Developer/Xcode/DerivedData, Library/org.swift.swiftpm", "swift xcodebuild"),
 ];
 
 export const HARMLESS_IN_SSH = /^(.*\.pub|known_hosts.*|config|config\.d|authorized_keys|allowed_signers)$/;
 const SYSTEM_SECRETS =
-	/^\/(etc\/(g?shadow|ssl\/private|ssh\/ssh_host_\w+_key$)|proc\/[^/]+\/environ|(var\/)?run\/secrets)/;
-const ANY_HOME = /^(\/root|\/home\/[^/]+|\/Users\/[^/]+)(?=\/|$)/;
+	/^\/(private\/)?(etc\/(g?shadow|ssl\/private|ssh\/ssh_host_\w+_key$)|proc\/[^/]+\/environ|(var\/)?run\/secrets)/;
+const ANY_HOME = /^(\/root|\/home\/[^/]+|([a-z]:)?[\\/]Users[\\/][^\\/]+)(?=[\\/]|$)/i;
 
 /** The variables that move a cache or a login elsewhere, as container images often do. */
 const MOVERS = Object.entries({
@@ -156,17 +167,23 @@ export const storePaths = (stores: Store[], place: Place): string[] =>
 
 const RELATIVE = STORES.flatMap((owner) => owner.paths.map((path) => ({ owner, path: join(path) })));
 
-const movedByPlace = new WeakMap<Place, { owner: Store; location: string }[]>();
-
-function movedStores(place: Place) {
-	const moved =
-		movedByPlace.get(place) ??
-		STORES.flatMap((owner) =>
-			owner.paths.flatMap((path) => locationsOf(path, place).slice(1)).map((location) => ({ owner, location })),
-		);
-	movedByPlace.set(place, moved);
-	return moved;
+/** A command may name thousands of paths, so what depends only on its place is worked out once. */
+function perPlace<Value>(compute: (place: Place) => Value): (place: Place) => Value {
+	const known = new WeakMap<Place, Value>();
+	return (place) => {
+		const value = known.get(place) ?? compute(place);
+		known.set(place, value);
+		return value;
+	};
 }
+
+export const cachePaths = perPlace((place) => storePaths(CACHES, place));
+
+const movedStores = perPlace((place) =>
+	STORES.flatMap((owner) =>
+		owner.paths.flatMap((path) => locationsOf(path, place).slice(1)).map((location) => ({ owner, location })),
+	),
+);
 
 /** The secret store that holds `path` or, with `orBelow`, one that lies below it. */
 export function storeAt(path: string, place: Place, orBelow = false): Store | undefined {

@@ -55,7 +55,8 @@ const seatbelt: Backend = {
 	arguments(mounts) {
 		const rules = mounts.map(({ path, mode }) => {
 			const where = `(subpath ${JSON.stringify(path)})`;
-			if (mode === "hide") return `(deny file-read* file-write* ${where})`;
+			// To Seatbelt, connecting to a socket such as the SSH agent's is no access to a file.
+			if (mode === "hide") return `(deny file-read* file-write* ${where})(deny network-outbound ${where})`;
 			return `(allow file-read* ${where})(${mode === "write" ? "allow" : "deny"} file-write* ${where})`;
 		});
 		const streams = '(allow file-write* (regex #"^/dev/(null|zero|tty.*|ptmx|dtracehelper|fd/.*|std(out|err))$"))';

@@ -6,7 +6,16 @@ import { isWithin } from "../../shared/paths.ts";
 import { codeOf } from "../../shared/text.ts";
 import type { Call } from "../commands/call.ts";
 import { entryAt, type Place, realPath } from "../paths/place.ts";
-import { CACHES, HARMLESS_IN_SSH, locationsOf, PI_SECRETS, STORES, type Store, storePaths } from "../paths/stores.ts";
+import {
+	CACHES,
+	cachePaths,
+	HARMLESS_IN_SSH,
+	locationsOf,
+	PI_SECRETS,
+	STORES,
+	type Store,
+	storePaths,
+} from "../paths/stores.ts";
 import type { Mount } from "./backends.ts";
 
 export interface Grants {
@@ -20,6 +29,7 @@ export interface Grants {
 }
 
 const PYLON = join(import.meta.dirname, "../../..");
+const MAC_TEMP = /^\/private\/var\/folders\/.+\/(?=T$)/;
 
 /** They matter when the project is the home folder itself. */
 const RUN_AT_LOGIN =
@@ -62,7 +72,9 @@ export function mountsFor(place: Place, { calls, logins, revealed, locked, readO
 			...compiled,
 			...RUN_AT_LOGIN.split(" ").map((name) => join(home, name)),
 		]);
-		mount("write", [root, ...place.gitDirs, ...place.writable, ...storePaths(CACHES, place), env.XDG_RUNTIME_DIR]);
+		// On macOS, compilers keep their caches beside the user's temp directory.
+		const systemCaches = [env.XDG_RUNTIME_DIR, ...temps.map((temp) => MAC_TEMP.exec(temp)?.[0].concat("C"))];
+		mount("write", [root, ...place.gitDirs, ...place.writable, ...cachePaths(place), ...systemCaches]);
 		// Whoever works on Pi or Pylon themselves must be able to change them.
 		const installed = [getPackageDir(), PYLON].filter((folder) => !isWithin(folder, root) && !isWithin(root, folder));
 		mount("read", [...locked, ...place.readOnly, ...installed]);

@@ -1,10 +1,10 @@
 import { execFile } from "node:child_process";
-import { delimiter, isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { getShellConfig } from "@earendil-works/pi-coding-agent";
 import { type Host, once } from "../../shared/capability.ts";
-import { isWithin, projectRoot } from "../../shared/paths.ts";
+import { projectRoot } from "../../shared/paths.ts";
+import { findProgram, shellPathOf } from "../../shared/programs.ts";
 import { quote } from "../../shared/shell-quote.ts";
 import { messageOf, oneLine } from "../../shared/text.ts";
 import { report, showStatus } from "../../shared/ui/show.ts";
@@ -45,14 +45,6 @@ export interface Prepared {
 
 const MAX_PIECES = 24;
 
-/** Resolved once, and never from the project, where the agent could put a program of the same name. */
-function findProgram(name: string, project: string): string | undefined {
-	const folders = (process.env.PATH ?? "")
-		.split(delimiter)
-		.filter((folder) => isAbsolute(folder) && !isWithin(folder, project));
-	return isAbsolute(name) ? name : folders.map((folder) => join(folder, name)).find(entryAt);
-}
-
 /** Whether these calls were allowed something that needs the outside. */
 function leaves(calls: Call[], { outcome, canLeave }: Request): boolean {
 	const needing = canLeave ? outcome.findings.filter(({ category }) => CATEGORIES[category].outside) : [];
@@ -86,7 +78,7 @@ export class Sandbox {
 	readonly probe = once(async (): Promise<Probed> => {
 		const backend = BACKENDS[process.platform];
 		if (!backend) return { problem: "this system has none", fix: "Run Pi under WSL 2 or in a container." };
-		const program = findProgram(backend.program, projectRoot(this.host.ctx.cwd));
+		const program = findProgram([backend.program], projectRoot(this.host.ctx.cwd));
 		if (!program) return { problem: `${backend.name} is not installed`, fix: backend.fix };
 		try {
 			await promisify(execFile)(program, [...backend.arguments([], this.emptyFile), "true"], { timeout: 10_000 });
@@ -118,7 +110,7 @@ export class Sandbox {
 		const revealed = outcome.findings.flatMap(({ category, subject }) =>
 			/^secret(Read|Write)$/.test(category) && subject ? subject.replace(/[^/]*\ue001.*/s, "") : [],
 		);
-		const shell = getShellConfig(this.host.pi.getSettings().shellPath).shell;
+		const shell = getShellConfig(shellPathOf(this.host.pi)).shell;
 		const used: Mount[][] = [];
 		const wrap = (text: string, calls: Call[]) => {
 			const inner = [shell, "-c", prefix ? `${prefix}\n${text}` : text];

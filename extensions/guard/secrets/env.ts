@@ -6,7 +6,7 @@ import { isPlaceholder, SECRET_NAME } from "./names.ts";
 const ASSIGNMENT = /^[ \t]*(#+[ \t]*)?(?:export[ \t]+)?(([\w.-]+)[ \t]*(?:=|: )[ \t]*)(\S(?:.*\S)?)/gm;
 const PUBLIC_NAME = /(^|_)(PUBLIC|PUBLISHABLE)_/;
 /** A path, or an address with nothing secret in it that its shape would not show. */
-const LOCATION = /^(~|\.{0,2})\/[\w./-]*[/.][\w.-]*$|^[A-Z]:\\|^\w+:\/\/[\w.:-]*(\/[a-z./_-]*)?$/;
+const LOCATION = /^(~|\.{0,2})\/[\w./-]*[/.][\w.-]*$|^[A-Za-z]:[\\/]|^\w+:\/\/[\w.:-]*(\/[a-z./_-]*)?$/;
 
 const looksRandom = (value: string) =>
 	/^[\w+/=.-]{20,}$/.test(value) && /[a-zA-Z\d]{16}/.test(value) && /\d/.test(value) && /[a-z]/i.test(value);

@@ -2,7 +2,7 @@
 import { createReadStream, createWriteStream } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { dirname } from "node:path";
+import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { entryAt } from "../paths/place.ts";
 
@@ -40,7 +40,7 @@ export const withoutCutWords = (text: string): string => (CUT.test(text) ? text.
 /** Masks the file in which Pi saved a long output. Its name is in the text even when the command timed out. */
 export async function maskOutputFile(output: string, mask: (text: string) => string): Promise<void> {
 	const path = [...output.slice(-2000).matchAll(OUTPUT_FILE)].at(-1)?.[1];
-	if (!path || dirname(path) !== tmpdir() || entryAt(path) !== "file") return;
+	if (!path || path !== join(tmpdir(), basename(path)) || entryAt(path) !== "file") return;
 	const draft = `${path}.masked`;
 	const masker = lineMasker(mask);
 	try {

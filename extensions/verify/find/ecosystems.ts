@@ -24,7 +24,8 @@ function pythonChecks(folder: Folder): Declared[] {
 	const configures = (tool: string) => new RegExp(String.raw`^\[(tool[.:])?${tool}\b`, "m").test(config);
 	const uses = (tool: string) => folder.reach(`${tool}.lock`) || configures(tool);
 	const runner = (uses("uv") && "uv run --no-sync ") || (uses("poetry") && "poetry run ");
-	const run = (tool: string) => (runner ? runner + tool : (folder.reach(`.venv/bin/${tool}`) ?? tool));
+	const inVenv = (tool: string) => folder.reach(`.venv/bin/${tool}`) ?? folder.reach(`.venv/Scripts/${tool}.exe`);
+	const run = (tool: string) => (runner ? runner + tool : (inVenv(tool) ?? tool));
 	const needs = folder.text("pyproject.toml", "setup.py", "requirements.txt", "requirements-dev.txt");
 	const pytest =
 		configures("pytest") ||
