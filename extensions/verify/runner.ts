@@ -13,6 +13,8 @@ interface Runner {
 	run(check: Check, onStart?: () => void): Promise<Ran | Refusal>;
 }
 
+const lines = (...parts: (string | undefined)[]) => parts.filter(Boolean).join("\n");
+
 /** Runs checks by Guard's leave, in the shell that Pi's own commands get. */
 export async function openRunner(
 	{ host, project }: Verifier,
@@ -28,10 +30,11 @@ export async function openRunner(
 	return {
 		allowed: true,
 		async run(check, onStart) {
-			const leave = await host.bus.ask("guard.clear", { ...place, command: check.command, cwd: check.cwd, signal });
+			const script = lines(check.before, check.command);
+			const leave = await host.bus.ask("guard.clear", { ...place, command: script, cwd: check.cwd, signal });
 			if (leave?.allowed === false) return leave;
 			onStart?.();
-			const command = [shellCommandPrefix, leave?.command ?? check.command].filter(Boolean).join("\n");
+			const command = lines(shellCommandPrefix, leave?.command ?? script);
 			const outcome = await runCheck({ ...check, command }, { seconds, signal, mask, shellPath }).catch(
 				async (error) => {
 					// A check that was cut short may still have planted something.

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { ProjectChecks } from "../../extensions/verify/find/checks.ts";
 import { isProse } from "../../extensions/verify/prose.ts";
@@ -47,7 +48,7 @@ test.each([
 	[{ "Package.swift": ".testTarget(" }, ["swift test --skip-update"]],
 	[{ "pubspec.yaml": "", "test/a.dart": "" }, ["dart analyze", "dart test"]],
 	[{ "build.zig": 'b.step("test", "")' }, ["zig build test"]],
-	[{ "build.sbt": "", "a/build.sbt": "" }, ["sbt -batch test"]],
+	[{ "build.sbt": "", "a/build.sbt": "" }, ["sbt -batch -Dsbt.offline=true test"]],
 	[{ "dune-project": "" }, ["dune runtest"]],
 	[{ "a.cabal": "test-suite spec" }, ["cabal test --offline"]],
 	[{ "test/fixtures/a/go.mod": "" }, []],
@@ -90,6 +91,33 @@ test.each([
 
 test("tox may not install", () => {
 	expect(project({ "tox.ini": "[tox]" }).whole[0].env).toMatchObject({ PIP_NO_INDEX: "1", UV_OFFLINE: "1" });
+});
+
+/** What a check's `before` leaves of a command that prints one variable. */
+function afterBefore(files, env, variable = "HOME") {
+	const [{ before, cwd }] = project(files).whole;
+	return spawnSync("bash", ["-c", `${before}\necho "ran $${variable}"`], { cwd, env: { ...process.env, ...env } })
+		.stdout;
+}
+
+test.each([
+	["mvnw", "pom.xml", ".mvn/wrapper/maven-wrapper.properties", "apache-maven-3.9.6", "MAVEN_USER_HOME"],
+	["gradlew", "build.gradle", "gradle/wrapper/gradle-wrapper.properties", "gradle-8.5-bin", "GRADLE_USER_HOME"],
+])("%s runs only once it has its tool", (wrapper, manifest, properties, kept, variable) => {
+	const address = `https\\://example.com/${kept.replace("-bin", "")}-bin.zip`;
+	const settings = `distributionPath=wrapper/dists\r\ndistributionUrl=${address}\r\n`;
+	const files = { [wrapper]: "", [manifest]: "", [properties]: settings };
+	const home = scratch();
+	expect(String(afterBefore(files, { [variable]: home }))).toMatch(/-bin is not installed.*downloads it.\n$/);
+	writeFiles(home, { [`wrapper/dists/${kept}/hash/a`]: "" });
+	expect(String(afterBefore(files, { [variable]: home }))).toMatch(/^ran/);
+});
+
+test("Poetry may use its environment, but not make one", () => {
+	const files = { "pyproject.toml": "[tool.poetry]\n[tool.pytest]" };
+	const withPoetry = (body) =>
+		String(afterBefore(files, { "BASH_FUNC_poetry%%": `() { ${body}; }` }, "POETRY_VIRTUALENVS_CREATE"));
+	expect([withPoetry("true"), withPoetry("false")]).toEqual(["ran \n", "ran false\n"]);
 });
 
 test("tells prose from text that programs read", () => {

@@ -11,6 +11,7 @@ export interface Check {
 	command: string;
 	cwd: string;
 	env?: Record<string, string>;
+	before?: Declared["before"];
 }
 
 interface Found extends Declared {
@@ -99,9 +100,15 @@ export class ProjectChecks {
 		return all.filter((inner) => !wide.some((outer) => covers(outer, inner))).map((found) => this.#toCheck(found));
 	}
 
-	#toCheck({ name, command, env, folder, ecosystem }: Found): Check {
+	#toCheck({ name, command, env, before, folder, ecosystem }: Found): Check {
 		const namesakes = this.#byFolder.get(folder.path)?.filter((other) => other.name === name) ?? [];
 		const parts = [folder.path !== "." && folder.path, namesakes.length > 1 && ecosystem.name, name];
-		return { name: parts.filter(Boolean).join(":"), command, cwd: folder.absolute, env: { ...ecosystem.env, ...env } };
+		return {
+			name: parts.filter(Boolean).join(":"),
+			command,
+			before,
+			cwd: folder.absolute,
+			env: { ...ecosystem.env, ...env },
+		};
 	}
 }

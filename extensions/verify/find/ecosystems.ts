@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { quote } from "../../shared/shell-quote.ts";
 import type { Folder } from "./folder.ts";
 import { type Declared, packageManager, recipeChecks, scriptChecks } from "./scripts.ts";
+import { wrapped } from "./wrappers.ts";
 
 export interface Ecosystem {
 	name: string;
@@ -18,6 +19,9 @@ export interface Ecosystem {
 /** The commands whose condition holds, by name. */
 const when = (commands: Record<string, string | false>, coversPackages = false): Declared[] =>
 	Object.entries(commands).flatMap(([name, command]) => (command ? { name, command, coversPackages } : []));
+
+/** `poetry run` makes an environment if there is none. Told not to, it would also ignore one that it has made. */
+const KEEP_POETRY_ENVIRONMENT = "poetry env info --path >/dev/null || export POETRY_VIRTUALENVS_CREATE=false";
 
 function pythonChecks(folder: Folder): Declared[] {
 	const config = folder.text("pyproject.toml", "setup.cfg", "tox.ini");
@@ -39,18 +43,29 @@ function pythonChecks(folder: Folder): Declared[] {
 		// tox and nox mostly run pytest again, once for each Python.
 		test: (pytest && run("pytest")) || (tox && run("tox")) || (folder.has("noxfile.py") && `${run("nox")} -R`),
 	});
-	// They have no offline switch, and would fill an environment that is missing.
-	const env = { PIP_NO_INDEX: "1", UV_OFFLINE: "1" };
-	return pytest ? checks : checks.map((check) => ({ ...check, env }));
+	// tox and nox have no offline switch, and would fill an environment that is missing.
+	const env = pytest ? undefined : { PIP_NO_INDEX: "1", UV_OFFLINE: "1" };
+	const before = runner === "poetry run " ? KEEP_POETRY_ENVIRONMENT : undefined;
+	return checks.map((check) => ({ ...check, env, before }));
 }
 
 function mavenChecks(folder: Folder): Declared[] {
-	const maven = `${folder.reach("mvnw") ?? "mvn"} -B -o test`;
+	const { program, before } = wrapped(folder, "mvnw");
 	const top = folder.lineage.findLast((place) => place.text("pom.xml").includes("<module>")) ?? folder;
 	const pom = quote(posix.join(posix.relative(folder.path, top.path), "pom.xml"));
 	// A module is built from the top, with the modules that it needs.
 	const module = top === folder ? "" : ` -f ${pom} -pl ${quote(posix.relative(top.path, folder.path))} -am`;
-	return when({ test: maven + module }, true);
+	return [{ name: "test", command: `${program} -B -o test${module}`, before, coversPackages: true }];
+}
+
+function gradleChecks(folder: Folder): Declared[] {
+	const { program, before } = wrapped(folder, "gradlew");
+	return [{ name: "test", command: `${program} check --offline --console=plain`, before, coversPackages: true }];
+}
+
+function sbtChecks(folder: Folder): Declared[] {
+	const isPart = folder.lineage.slice(1).some((place) => place.has("build.sbt"));
+	return when({ test: !isPart && "sbt -batch -Dsbt.offline=true test" });
 }
 
 function dotnetChecks(folder: Folder): Declared[] {
@@ -136,9 +151,7 @@ export const ECOSYSTEMS: Ecosystem[] = [
 	),
 	standard("go", /^go\.mod$/, () => when({ lint: "go vet ./...", test: "go test ./..." }), { GOPROXY: "off" }),
 	standard("maven", /^pom\.xml$/, mavenChecks),
-	standard("gradle", /^(build|settings)\.gradle(\.kts)?$/, (folder) =>
-		when({ test: `${folder.reach("gradlew") ?? "gradle"} check --offline --console=plain` }, true),
-	),
+	standard("gradle", /^(build|settings)\.gradle(\.kts)?$/, gradleChecks),
 	standard("dotnet", /\.(slnx?|(cs|fs|vb)proj)$/, dotnetChecks),
 	standard("rake", /^Rakefile$/, rakeChecks),
 	standard("mix", /^mix\.exs$/, (folder) => when({ test: "mix test" }, /\bapps_path:/.test(folder.text("mix.exs")))),
@@ -149,9 +162,7 @@ export const ECOSYSTEMS: Ecosystem[] = [
 	standard("zig", /^build\.zig$/, (folder) =>
 		when({ test: /\.step\(\s*"test"/.test(folder.text("build.zig")) && "zig build test" }),
 	),
-	standard("sbt", /^build\.sbt$/, (folder) =>
-		when({ test: !folder.lineage.slice(1).some((place) => place.has("build.sbt")) && "sbt -batch test" }),
-	),
+	standard("sbt", /^build\.sbt$/, sbtChecks, { COURSIER_MODE: "offline" }),
 	standard("dune", /^dune-project$/, () => when({ test: "dune runtest" }, true)),
 	standard("cabal", /.\.cabal$/, (folder) => {
 		const packages = folder.text(...readdirSync(folder.absolute).filter((name) => name.endsWith(".cabal")));

@@ -22,6 +22,8 @@ export interface Declared {
 	name: string;
 	command: string;
 	env?: Record<string, string>;
+	/** Shell code that runs first, and keeps the command from installing. */
+	before?: string;
 	/** It also runs the same ecosystem's checks of that name in the folders below. */
 	coversPackages?: boolean;
 }
