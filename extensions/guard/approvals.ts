@@ -28,7 +28,7 @@ type Store = z.infer<typeof Store>;
 
 const approvalsPath = (): string => storePath("guard", "approvals.json");
 
-export const approvalKey = (...parts: string[]): string => createHash("sha256").update(parts.join("\0")).digest("hex");
+export const approvalKey = (parts: string[]): string => createHash("sha256").update(parts.join("\0")).digest("hex");
 
 function parse(bytes: Buffer | undefined): Store {
 	if (!bytes) return { version: 1, approvals: [], trust: {} };

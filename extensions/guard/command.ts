@@ -56,7 +56,7 @@ async function status(guard: Guard, trust: Trust): Promise<Report> {
 
 async function explain(guard: Guard, command: string): Promise<Report> {
 	const situation = await guard.situation({ asker: "Guard" }, guard.host.ctx.cwd);
-	const { policy, findings } = await guard.gate.verdict(commandAct(guard, command, situation), situation);
+	const { policy, findings } = await guard.gate.verdict(await commandAct(guard, command, situation), situation);
 	const distinct = new Map(findings.map((found) => [found.does, found]));
 	const items = [...distinct.values()].slice(0, 20).map((found) => {
 		const setting = `guard.${found.category}: ${policyOf(found.category, situation.settings)}`;

@@ -54,6 +54,7 @@ export interface Decision {
 
 const MAX_SHOWN = 8;
 const MAX_DECISIONS = 10;
+const MAX_SCOPES = 40;
 
 function sentence({ does, names = [] }: Finding): string {
 	const more = names.length > MAX_SHOWN ? ` and ${names.length - MAX_SHOWN} more` : "";
@@ -62,8 +63,14 @@ function sentence({ does, names = [] }: Finding): string {
 
 export const sentences = (findings: Finding[]): string[] => [...new Set(findings.map(sentence))].slice(0, MAX_SHOWN);
 
-/** What an approval of a finding covers. A call with unknown parts or an input is told apart by its whole command. */
-function scopeOf({ subject, call, rule }: Finding, act: Act, place: Place): { parts: string[]; label: string } {
+/** What an approval covers. */
+interface Scope {
+	parts: string[];
+	label: string;
+}
+
+/** A call with unknown parts or an input is told apart by its whole command. */
+function scopeOf({ subject, call, rule }: Finding, act: Act, place: Place): Scope {
 	if (subject && !isUnknown(subject)) {
 		return { parts: [rule, subject], label: `${rule.replaceAll("-", " ")} ${shortPath(unmarked(subject), place)}` };
 	}
@@ -71,6 +78,12 @@ function scopeOf({ subject, call, rule }: Finding, act: Act, place: Place): { pa
 		return { parts: [rule, place.cwd, act.text], label: act.text };
 	}
 	return { parts: [rule, call.cwd, ...call.env, call.path, ...call.args], label: spell(call) };
+}
+
+/** One scope for each finding or, for very many, one for them all: the whole act. */
+function scopesOf(findings: Finding[], act: Act, place: Place): Scope[] {
+	if (findings.length <= MAX_SCOPES) return findings.map((found) => scopeOf(found, act, place));
+	return [{ parts: [...new Set(findings.map(({ rule }) => rule)), place.cwd, act.text], label: act.text }];
 }
 
 export class Gate {
@@ -110,7 +123,8 @@ export class Gate {
 		if (open.length && !act.done) {
 			const { approvalKey, approvalsFor } = await load(() => import("./approvals.ts"));
 			const approved = new Set(approvalsFor(this.project, this.session).map(({ key }) => key));
-			if (approved.size) open = open.filter((found) => !approved.has(approvalKey(...scopeOf(found, act, place).parts)));
+			const isApproved = scopesOf(open, act, place).map(({ parts }) => approved.has(approvalKey(parts)));
+			open = isApproved.every(Boolean) ? [] : open.filter((_, index) => !isApproved[index]);
 		}
 		return { policy: open.length ? "ask" : "allow", findings, deciding: open };
 	}
@@ -135,7 +149,7 @@ export class Gate {
 			return { allowed: true, findings, asked: false };
 		}
 		// Of like calls made together, the first one's answer may settle the others.
-		const scope = JSON.stringify(deciding.map((found) => scopeOf(found, act, situation.place).parts));
+		const scope = JSON.stringify(scopesOf(deciding, act, situation.place).map(({ parts }) => parts));
 		const { signal } = situation;
 		const earlier = deciding.length > 0 && !signal?.aborted && this.cards.get(scope);
 		if (earlier) {
@@ -165,7 +179,7 @@ export class Gate {
 		if (host.ctx.hasUI && open.length && !act.done) {
 			await host.bus.ask("timeline.checkpoint", `before ${this.brief(act.text)}`);
 		}
-		const scopes = open.map((found) => scopeOf(found, act, place));
+		const scopes = scopesOf(open, act, place);
 		const covered = this.brief([...new Set(scopes.map(({ label }) => label))].join(", "));
 		const isAddress = open.length > 0 && open.every(({ category }) => category === "address");
 		const standing: Choice[] = isAddress
@@ -199,7 +213,7 @@ export class Gate {
 		const { approvalKey, changeStore } = await load(() => import("./approvals.ts"));
 		const project = decision.choice === "always" ? undefined : repositoryKey(this.project);
 		const session = decision.choice === "session" ? this.session : undefined;
-		const labels = new Map(scopes.map(({ parts, label }) => [approvalKey(...parts), this.brief(label)]));
+		const labels = new Map(scopes.map(({ parts, label }) => [approvalKey(parts), this.brief(label)]));
 		const added = [...labels].map(([key, label]) => ({ key, label, project, session, at: Date.now() }));
 		await changeStore(({ approvals }) => ({ approvals: [...approvals, ...added] }));
 		return undefined;

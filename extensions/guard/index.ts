@@ -24,6 +24,7 @@ export default capability((host) => {
 
 	bus.answer("guard.child", protect);
 	bus.answer("guard.clear", async (request) => (await service()).clear(request));
+	bus.answer("guard.finish", async (...ended) => (await service()).finishLater(...ended));
 	bus.answer("guard.address", async (request) => (await service()).address(request));
 	bus.answer("guard.parse", async (command, cwd) => (await service()).parse(command, cwd));
 	bus.answer("guard.masker", async () => (await guard()).secrets.masker());

@@ -2,21 +2,24 @@
 import type { Clearance, Refusal } from "../shared/contract/guard.ts";
 import { hasMask } from "../shared/mask.ts";
 import { shorten } from "../shared/text.ts";
+import { pacer } from "../shared/tree/pacer.ts";
+import { finishCommand, type Receipt } from "./aftermath.ts";
 import { INERT, isUnknown, unmarked } from "./commands/call.ts";
 import { remoteAddresses } from "./commands/fetchers.ts";
 import { namedPaths } from "./commands/files.ts";
 import { judge, type Language, type Reading, readCommand } from "./commands/judge.ts";
 import { isPlainPowerShell } from "./commands/powershell.ts";
 import { firstChange } from "./commands/read-only.ts";
-import { finding } from "./findings.ts";
+import { type Finding, finding } from "./findings.ts";
 import type { Act, Situation } from "./gate.ts";
 import type { Guard } from "./guard.ts";
 import { absolutePath } from "./paths/place.ts";
-import { ASKS_TO_LEAVE, explainFailure } from "./sandbox/failures.ts";
-import { remember, Watch } from "./sandbox/watch.ts";
+import { ASKS_TO_LEAVE } from "./sandbox/failures.ts";
+import { startWatch } from "./sandbox/watch.ts";
 import { MASK_ADVICE } from "./secrets/masker.ts";
 
 export type ClearedCommand = Exclude<Clearance, Refusal> & {
+	receipt: Receipt;
 	/** The absolute paths that it names. */
 	paths: string[];
 	/** The other computers whose text it may print. */
@@ -32,14 +35,21 @@ export function pathsNamed({ calls }: Reading): string[] {
 	return [...new Set(paths)];
 }
 
-export function commandAct(
+export async function commandAct(
 	guard: Guard,
 	text: string,
 	{ place }: Situation,
 	language?: Language,
-): Act & { reading: Reading } {
+): Promise<Act & { reading: Reading }> {
+	const pace = pacer();
 	const reading = readCommand(text, place, language);
-	return { text, reading, findings: judge(reading, place, (address) => guard.secrets.isIn(address)) };
+	await pace();
+	const findings: Finding[] = [];
+	for (const found of judge(reading, place, (address) => guard.secrets.isIn(address))) {
+		findings.push(...found);
+		await pace();
+	}
+	return { text, reading, findings };
 }
 
 export async function clearCommand(
@@ -50,7 +60,7 @@ export async function clearCommand(
 ): Promise<ClearedCommand | Refusal> {
 	const { place, settings, confined } = situation;
 	if (hasMask(command)) return { allowed: false, reason: `Guard refused this: it holds a mask. ${MASK_ADVICE}` };
-	const { reading, ...act } = commandAct(guard, command, situation, language);
+	const { reading, ...act } = await commandAct(guard, command, situation, language);
 	const readOnly = await guard.inPlanMode();
 	const sandbox = await guard.sandbox();
 	const contained = language === "bash" && settings["guard.sandbox"] && (await sandbox.isUsable());
@@ -69,23 +79,19 @@ export async function clearCommand(
 
 	const run = await sandbox.prepare({ command, prefix, reading, place, outcome, contained, readOnly, canLeave });
 	const mayPlant = outcome.findings.some(({ category }) => /^(extensions|gitInternals|unsandboxed)$/.test(category));
-	const watch = new Watch(mayPlant || readOnly ? [] : run.unprotected, sandbox.seen);
+	const receipt: Receipt = {
+		command,
+		situation,
+		run: { hidden: run.hidden, isInside: run.isInside, readOnly, canLeave, home: place.home, agentDir: place.agentDir },
+		watch: startWatch(mayPlant || readOnly ? [] : run.unprotected, sandbox.seen),
+		approved: mayPlant ? run.unprotected : [],
+	};
 	return {
 		allowed: true,
 		command: run.command,
 		paths: pathsNamed(reading),
 		sources: reading.calls.flatMap(remoteAddresses).map((address) => URL.parse(unmarked(address))?.host ?? "the web"),
-		async finish(output, failed) {
-			if (mayPlant) remember(run.unprotected, sandbox.seen);
-			const undone = await watch.settle(async (text, shown) => {
-				const findings = [
-					finding("extensions", "planted-code", `ran while ${text} changed, and code there runs unconfined`),
-				];
-				const show = () => [{ kind: "code", text: command } as const, { kind: "diff", text: shown } as const];
-				return (await guard.gate.decide({ text, findings, show, done: true }, situation)).allowed;
-			}, place);
-			const cause = contained ? explainFailure(output, failed, { ...run, ...place, readOnly, canLeave }) : undefined;
-			return [undone, cause].filter(Boolean).join("\n") || undefined;
-		},
+		receipt,
+		finish: (output, failed) => finishCommand(guard, receipt, output, failed),
 	};
 }

@@ -14,7 +14,7 @@ import { commandAct, pathsNamed } from "./shell.ts";
 
 export async function userShell(guard: Guard, { command, cwd }: UserBashEvent): Promise<UserBashEventResult> {
 	const situation = await guard.situation({ asker: "Guard" }, cwd);
-	const { reading, findings } = commandAct(guard, command, situation);
+	const { reading, findings } = await commandAct(guard, command, situation);
 	const destructive = findings.filter(({ category }) => CATEGORIES[category].destructive);
 	const outcome = await guard.gate.decide({ text: command, findings: destructive, byUser: true }, situation);
 	if (!outcome.allowed) {

@@ -20,6 +20,8 @@ const hasNews = ({ state, isReady, told }: Job) => (state === "running" ? isRead
 export function openJobs(host: Host) {
 	const { pi, bus } = host;
 	const shared = registry();
+	shared.reconnect?.(bus);
+	shared.bus = Promise.resolve(bus);
 	const all = () => [...shared.jobs.values()];
 	const running = () => all().filter(({ state }) => state === "running");
 	const mask = async (): Promise<Mask> => (await bus.ask("guard.masker")) ?? String;
@@ -76,7 +78,13 @@ export function openJobs(host: Host) {
 	pi.on("session_before_switch", askBeforeLeaving);
 	pi.on("session_before_fork", askBeforeLeaving);
 	pi.on("session_shutdown", async ({ reason }) => {
-		if (reason === "reload") return;
+		if (reason === "reload") {
+			shared.bus = new Promise((resolve) => {
+				shared.reconnect = resolve;
+			});
+			return;
+		}
+		shared.bus = undefined;
 		await Promise.all(running().map((job) => job.stop()));
 		shared.jobs.clear();
 	});

@@ -5,6 +5,7 @@ import { toolResult } from "../shared/tool-result.ts";
 import type { Parameters } from "./index.ts";
 import { Job, type Launch } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
+import { registry } from "./registry.ts";
 
 const MOST_RUNNING = 8;
 const LONGEST_SECONDS = 86_400;
@@ -29,9 +30,8 @@ export function jobTools(host: Host, jobs: Jobs) {
 			const { shellCommandPrefix } = host.pi.getSettings();
 			const wrapped = [shellCommandPrefix, clearance?.command ?? command].filter(Boolean).join("\n");
 			const job = new Job(jobs.nextId(), command, todo);
-			// After a reload, the Guard that cleared the job is gone.
 			const finish: Launch["finish"] = async (output, failed) =>
-				host.signal.aborted ? undefined : clearance?.finish(output, failed);
+				clearance && (await registry().bus)?.ask("guard.finish", clearance.receipt, output, failed);
 			job.start({ wrapped, cwd, shellPath: shellPathOf(host.pi), ready, timeoutSeconds, finish });
 			jobs.add(job);
 			// Headless, Pi exits with the agent's last word, and there is nobody left to wake.

@@ -19,7 +19,7 @@ export function dirtyProject(files = {}) {
 }
 
 export const findingsIn = (place, command, language) =>
-	judge(readCommand(command, place, language), place, () => false);
+	[...judge(readCommand(command, place, language), place, () => false)].flat();
 
 export const standing = (place, command, { language, held = [] } = {}) =>
 	unexcused(findingsIn(place, command, language), place, async () => held);

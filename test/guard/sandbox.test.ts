@@ -217,6 +217,6 @@ test("Seatbelt's profile denies writes, then follows the mounts in order", () =>
 	expect([rules[0], ...rules.slice(2)]).toEqual([
 		"(version 1)(allow default)(deny file-write*)",
 		'(allow file-read* (subpath "/a \\"b\\""))(allow file-write* (subpath "/a \\"b\\""))',
-		'(deny file-read* file-write* (subpath "/c"))',
+		'(deny file-read* file-write* (subpath "/c"))(deny network-outbound (subpath "/c"))',
 	]);
 });

@@ -35,6 +35,10 @@ test("a card offers narrow approvals, which can be listed and revoked", async ()
 	expect(await pi.command("/guard revoke 7")).toContain('no approval "7"');
 	await pi.command("/guard revoke 1");
 	expect((await remove("b")).isError).toBe(true);
+
+	pi.reply("Allow for this session");
+	const removeMany = async (count) => (await bash(pi, `rm -rf ${[...Array(count).keys()].join(" ")}`)).isError;
+	expect([await removeMany(50), await removeMany(50), await removeMany(51)]).toEqual([false, false, true]);
 	expect(git(pi.cwd, "status", "--porcelain", "--ignored")).toBe("");
 });
 

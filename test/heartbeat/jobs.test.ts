@@ -1,12 +1,13 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { runProcessTree } from "../../extensions/shared/process-tree.ts";
 import { CONTROLS, makeWorld, only } from "../harness/home.ts";
 import { call, requestText } from "../harness/model.ts";
 import { missing } from "../harness/programs.ts";
 import { results, runPi, startPi } from "../harness/rpc.ts";
-import { makeRepo } from "../harness/scratch.ts";
+import { makeRepo, scratch } from "../harness/scratch.ts";
 import { startTerminal } from "../harness/terminal.ts";
 
 const piSettings = { defaultTools: ["start", "status", "cancel"].map((name) => `+heartbeat_${name}`) };
@@ -106,6 +107,35 @@ test("a job is judged and masked by Guard", async () => {
 	await expect.poll(() => told(pi)).toMatch(/exit 0.*\nsent /);
 	await pi.command("/heartbeat logs 1");
 	expect(JSON.stringify([pi.requests, pi.log])).not.toContain("q8Zr2mVx91LkPd0sTt");
+});
+
+test("what a job plants is undone when it ends, also after a reload and other commands", async () => {
+	const pi = await open(["guard"], { piSettings: { ...piSettings, shellPath: "~/bash" } });
+	symlinkSync("/bin/bash", join(pi.env.HOME, "bash"));
+	const planted = join(pi.cwd, ".pi/extensions/a.ts");
+	writeFileSync(
+		join(pi.cwd, "plant.sh"),
+		"mkdir -p .pi/extensions; echo 'export default () => {}' > .pi/extensions/a.ts",
+	);
+	await pi.run("Run.", start(`${gate("plant")}; sh plant.sh; ${gate("end")}`));
+	await pi.command("/do-reload");
+	release(pi, "plant");
+	await expect.poll(() => existsSync(planted) && readFileSync(planted, "utf8")).toContain("export");
+	expect((await pi.call("bash", { command: "git branch other" })).isError).toBe(false);
+	release(pi, "end");
+	await expect.poll(() => told(pi)).toContain("Guard undid the change to .pi/extensions/a.ts");
+	expect([existsSync(planted), pi.dialogs.length]).toEqual([false, 1]);
+});
+
+test("on Windows a job runs in Pi's shell, which ends it", async () => {
+	const stopper = new AbortController();
+	let output = "";
+	const onOutput = (text) => {
+		output += text;
+		if (output.includes("up")) stopper.abort();
+	};
+	const run = (command) => runProcessTree(command, { cwd: scratch(), signal: stopper.signal, onOutput }, "win32");
+	expect([await run("echo é; exit 3"), await run("echo up; sleep 60"), output]).toEqual([3, 137, "é\nup\n"]);
 });
 
 describe.skipIf(missing("setsid", "ps"))(

@@ -47,16 +47,17 @@ function killFindings({ program, args, feeds }: Call): Finding[] {
 	return byName || hitsAll ? [finding("kill", "kill-by-search")] : [];
 }
 
-function fileFindings(call: Call, place: Place): Finding[] {
+function* fileFindings(call: Call, place: Place): Iterable<Finding[]> {
 	const accesses = accessesOf(call);
 	if (call.program === "dd" && call.args.some((arg) => arg.startsWith(`of=${UNKNOWN}`))) {
-		return [finding("disk", "unresolved-disk", "overwrites a file or a disk that is not known in advance")];
+		yield [finding("disk", "unresolved-disk", "overwrites a file or a disk that is not known in advance")];
+	} else if (!call.remote) {
+		for (const access of accesses) yield pathFindings(access, call.cwd, place, call.program);
+	} else {
+		const deleted = accesses.filter(({ kind, path }) => kind === "wipe" || (kind === "delete" && isGlob(path)));
+		if (deleted.every(({ path }) => /^\/(tmp|var\/(tmp|cache|lib\/apt))\//.test(path))) return;
+		yield [finding("delete", "remote-delete", "deletes files in a container or on another computer")];
 	}
-	if (!call.remote) return accesses.flatMap((access) => pathFindings(access, call.cwd, place, call.program));
-	const deleted = accesses.filter(({ kind, path }) => kind === "wipe" || (kind === "delete" && isGlob(path)));
-	return deleted.some(({ path }) => !/^\/(tmp|var\/(tmp|cache|lib\/apt))\//.test(path))
-		? [finding("delete", "remote-delete", "deletes files in a container or on another computer")]
-		: [];
 }
 
 function programFindings(call: Call, place: Place, files: Reading["files"]): Finding[] {
@@ -76,28 +77,28 @@ function programFindings(call: Call, place: Place, files: Reading["files"]): Fin
 	});
 }
 
-/** Every reason to stop a command. Those with an excuse still have to be put to `unexcused`. */
-export function judge(
+/**
+ * Every reason to stop a command, in steps between which the caller can let Pi draw. Those with an excuse still have to
+ * be put to `unexcused`.
+ */
+export function* judge(
 	{ calls, files, unclear }: Reading,
 	place: Place,
 	holdsSecret: (text: string) => boolean,
-): Finding[] {
+): Iterable<Finding[]> {
 	const downloaded = new Set<string>();
 	let revivesWork = false;
-	const findings = calls.flatMap((call) => {
-		const found = fileFindings(call, place);
-		if (call.wraps || !isRehearsal(call)) {
-			const network = [...unseenCodeFindings(call, downloaded), ...outgoingFindings(call, holdsSecret)];
-			found.unshift(...programFindings(call, place, files), ...network);
-		}
-		for (const name of downloads(call)) downloaded.add(name);
+	for (const call of calls) {
 		// Git cannot be asked in advance about work that the same command takes out of a stash.
 		revivesWork ||= call.program === "git" && call.args.includes("stash") && call.args.includes("pop");
-		return found.map((one) => ({
-			...one,
-			call,
-			...(revivesWork && one.category === "gitDiscard" && { unless: undefined }),
-		}));
-	});
-	return unclear ? [...findings, finding("unclear", "unclear-command", unclear)] : findings;
+		const ofCall = (found: Finding): Finding =>
+			revivesWork && found.category === "gitDiscard" ? { ...found, call, unless: undefined } : { ...found, call };
+		if (call.wraps || !isRehearsal(call)) {
+			const network = [...unseenCodeFindings(call, downloaded), ...outgoingFindings(call, holdsSecret)];
+			yield [...programFindings(call, place, files), ...network].map(ofCall);
+		}
+		for (const found of fileFindings(call, place)) yield found.map(ofCall);
+		for (const name of downloads(call)) downloaded.add(name);
+	}
+	if (unclear) yield [finding("unclear", "unclear-command", unclear)];
 }

@@ -12,7 +12,7 @@ const REFUSED_ON_MAC = /Operation not permitted|EPERM/;
 const NO_LOGIN =
 	/Permission denied \(publickey|could not read Username|(no|locate|load|find|missing) .{0,20}credentials|not logged in|authentication (failed|required)|\bE40[13]\b|ENEEDAUTH|no secret key|failed to sign|no configuration has been provided/i;
 
-interface Run {
+export interface Run {
 	hidden: string[];
 	isInside: boolean;
 	readOnly: boolean;

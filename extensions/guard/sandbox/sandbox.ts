@@ -18,6 +18,7 @@ import { isBystander, loginsFor, movesGit } from "./grants.ts";
 import { mountsFor } from "./mounts.ts";
 import { splitCommand } from "./pieces.ts";
 import { codePaths, configReader } from "./repository.ts";
+import type { Seen } from "./watch.ts";
 
 export type Probed = Backend | { problem: string; fix: string };
 
@@ -49,7 +50,11 @@ const MAX_PIECES = 24;
 function leaves(calls: Call[], { outcome, canLeave }: Request): boolean {
 	const needing = canLeave ? outcome.findings.filter(({ category }) => CATEGORIES[category].outside) : [];
 	if (needing.some(({ category }) => category === "unsandboxed")) return true;
-	const findingOf = (call: Call) => needing.find((found) => found.call && spell(found.call) === spell(call));
+	if (needing.length === 0) return false;
+	// The calls may come from a second reading of the command, so they are matched by their words.
+	const byCall = new Map(needing.toReversed().map((found) => [found.call, found]));
+	const byWords = new Map([...byCall].map(([call, found]) => [call && spell(call), found]));
+	const findingOf = (call: Call) => byWords.get(spell(call));
 	if (!calls.some(findingOf)) return false;
 	// With no card, nothing may ride along with what was approved earlier. An approved path approves no program.
 	const isCovered = (call: Call) => {
@@ -64,8 +69,8 @@ function leaves(calls: Call[], { outcome, canLeave }: Request): boolean {
 }
 
 export class Sandbox {
-	/** Fingerprints of hooks and extensions as the user had them, which Git may bring back without a question. */
-	readonly seen = new Set<string>();
+	/** Hooks and extensions as the user had them, which Git may bring back without a question. */
+	readonly seen: Seen = new Map();
 	private readonly host: Host;
 	/** Stands in for a hidden file. It ships with Pylon, so the sandbox needs nothing writable. */
 	private readonly emptyFile = fileURLToPath(new URL("empty", import.meta.url));

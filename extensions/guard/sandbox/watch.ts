@@ -45,9 +45,12 @@ function snapshot(paths: string[], into = new Map<string, Version>()): Map<strin
 
 const fingerprint = (path: string, { bytes }: Version) => createHash("sha256").update(path).update(bytes).digest("hex");
 
-/** Adds what is at these paths now to the versions that need no question. */
-export function remember(paths: string[], seen: Set<string>): void {
-	for (const [path, version] of snapshot(paths)) seen.add(fingerprint(path, version));
+/** By its fingerprint, the time from which each version of a file needs no question. */
+export type Seen = Map<string, number>;
+
+/** What is at these paths now has been approved, whichever command finds it. */
+export function remember(paths: string[], seen: Seen): void {
+	for (const [path, version] of snapshot(paths)) seen.set(fingerprint(path, version), 0);
 }
 
 async function programsIn(config: Version | undefined): Promise<string[]> {
@@ -63,50 +66,61 @@ async function plantsCode(path: string, before: Version | undefined, after: Vers
 	return (await programsIn(after)).some((entry) => !known.includes(entry));
 }
 
-export class Watch {
-	private readonly paths: string[];
-	private readonly seen: Set<string>;
-	private readonly before: Map<string, Version>;
+export interface Watch {
+	paths: string[];
+	before: Map<string, Version>;
+	since: number;
+}
 
-	/** `seen` holds the fingerprints of versions that need no question. */
-	constructor(paths: string[], seen: Set<string>) {
-		this.paths = paths;
-		this.seen = seen;
-		this.before = this.look();
-		for (const [path, version] of this.before) seen.add(fingerprint(path, version));
-	}
+/** Nothing is followed through a folder that has become a link, since undoing it could then reach anywhere. */
+const isDirect = (path: string) => realPath(dirname(path)) === dirname(path);
 
-	/** Nothing is followed through a folder that has become a link, since undoing it could then reach anywhere. */
-	private look(): Map<string, Version> {
-		return snapshot(this.paths.filter((path) => realPath(dirname(path)) === dirname(path)));
+/** What is there already needs no question from now on. A job that began earlier still answers for it. */
+export function startWatch(paths: string[], seen: Seen): Watch {
+	const watch = { paths, before: snapshot(paths.filter(isDirect)), since: performance.now() };
+	for (const [path, version] of watch.before) {
+		const id = fingerprint(path, version);
+		if (!seen.has(id)) seen.set(id, watch.since);
 	}
+	return watch;
+}
 
-	/** Asks whether to keep what has been planted. If not, sets it aside and says so. */
-	async settle(keep: (names: string, diff: string) => Promise<boolean>, place: Place): Promise<string | undefined> {
-		const { before } = this;
-		const planted: [string, Version][] = [];
-		for (const [path, version] of this.look()) {
-			const isNew = !this.seen.has(fingerprint(path, version));
-			if (isNew && (await plantsCode(path, before.get(path), version))) planted.push([path, version]);
-		}
-		if (planted.length === 0) return undefined;
-		const names = planted.map(([path]) => shortPath(path, place)).join(", ");
-		const diffs = planted.map(
-			([path, { bytes }]) => generateDiffString(String(before.get(path)?.bytes ?? ""), String(bytes)).diff,
-		);
-		if (await keep(names, diffs.join("\n"))) {
-			for (const [path, version] of planted) this.seen.add(fingerprint(path, version));
-			return undefined;
-		}
-		const aside = storePath("guard", "set-aside", randomUUID().slice(0, 8));
-		mkdirSync(aside, { recursive: true, mode: 0o700 });
-		for (const [index, [path]] of planted.entries()) {
-			if (!entryAt(path) || realPath(dirname(path)) !== dirname(path)) continue;
-			cpSync(path, join(aside, `${index + 1}-${basename(path)}`), { verbatimSymlinks: true });
-			rmSync(path);
-			const earlier = before.get(path);
-			if (earlier?.mode) writeFileSync(path, earlier.bytes, { mode: earlier.mode, flag: "wx" });
-		}
-		return `[Guard undid the change to ${names}: code there runs unconfined, so it needs the user's approval. A copy is in ${aside}.]`;
+/** Puts back what was there before, and returns the folder that holds copies of what it took away. */
+function setAside(paths: string[], before: Watch["before"]): string {
+	const aside = storePath("guard", "set-aside", randomUUID().slice(0, 8));
+	mkdirSync(aside, { recursive: true, mode: 0o700 });
+	for (const [index, path] of paths.entries()) {
+		if (!entryAt(path) || !isDirect(path)) continue;
+		cpSync(path, join(aside, `${index + 1}-${basename(path)}`), { verbatimSymlinks: true });
+		rmSync(path);
+		const earlier = before.get(path);
+		if (earlier?.mode) writeFileSync(path, earlier.bytes, { mode: earlier.mode, flag: "wx" });
 	}
+	return aside;
+}
+
+/** Asks whether to keep what has been planted. If not, sets it aside and says so. */
+export async function settle(
+	{ paths, before, since }: Watch,
+	seen: Seen,
+	place: Place,
+	keep: (names: string, diff: string) => Promise<boolean>,
+): Promise<string | undefined> {
+	const planted = new Map<string, Version>();
+	for (const [path, version] of snapshot(paths.filter(isDirect))) {
+		const earlier = before.get(path);
+		const isKnown = earlier?.bytes.equals(version.bytes) || (seen.get(fingerprint(path, version)) ?? Infinity) <= since;
+		if (!isKnown && (await plantsCode(path, earlier, version))) planted.set(path, version);
+	}
+	if (planted.size === 0) return undefined;
+	const names = [...planted.keys()].map((path) => shortPath(path, place)).join(", ");
+	const diffs = [...planted].map(
+		([path, { bytes }]) => generateDiffString(String(before.get(path)?.bytes ?? ""), String(bytes)).diff,
+	);
+	if (await keep(names, diffs.join("\n"))) {
+		for (const [path, version] of planted) seen.set(fingerprint(path, version), 0);
+		return undefined;
+	}
+	const aside = setAside([...planted.keys()], before);
+	return `[Guard undid the change to ${names}: code there runs unconfined, so it needs the user's approval. A copy is in ${aside}.]`;
 }

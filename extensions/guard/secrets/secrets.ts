@@ -5,13 +5,16 @@ import { readdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { storePath } from "../../shared/paths.ts";
 import { isEnvFile } from "../../shared/secret-files.ts";
+import { pacer } from "../../shared/tree/pacer.ts";
 import { realPath, smallText } from "../paths/place.ts";
 import { type EnvFile, environmentSecrets, readEnvFile } from "./env.ts";
 import { type Known, maskId, maskText, secretSpans } from "./masker.ts";
 import { keySpans } from "./shapes.ts";
 
 const MAX_FOLDERS = 2000;
-const MAX_NAMED = 20;
+/** Of the files that a call names, this many are opened to look for keys, and this many followed if they are links. */
+const MAX_OPENED = 20;
+const MAX_FOLLOWED = 200;
 /** direnv's file is a script, so it is shown, but its secrets count. */
 const DIRENV = /^\.envrc(\.(local|private))?$/;
 /** The file's name at the start of a search's line, as in `app/.env:4:PORT=80`. */
@@ -104,11 +107,11 @@ export class Secrets {
 
 	/** What to mask besides, when these files are shown: all of an `.env` file's values, and any part of a key. */
 	private shownIn(paths: string[]): Known[] {
-		const envFiles = paths.flatMap((path) => {
-			if (!basename(path).includes("*")) return isEnvFile(path) || isEnvFile(realPath(path)) ? path : [];
-			return /env/.test(basename(path)) ? [...this.files.keys()] : [];
+		const envFiles = paths.flatMap((path, index) => {
+			if (basename(path).includes("*")) return /env/.test(basename(path)) ? [...this.files.keys()] : [];
+			return isEnvFile(path) || (index < MAX_FOLLOWED && isEnvFile(realPath(path))) ? path : [];
 		});
-		const keys = paths.slice(0, MAX_NAMED).flatMap((path) => {
+		const keys = paths.slice(0, MAX_OPENED).flatMap((path) => {
 			const text = smallText(path, 1 << 18) ?? "";
 			const lines = keySpans(text).map(({ start, end, label }) => ({ label, value: text.slice(start, end) }));
 			return lines.filter(({ value }) => value.length >= 8);
@@ -143,6 +146,14 @@ export class Secrets {
 
 	isIn(text: string): boolean {
 		return secretSpans(text, [...this.known.values()]).length > 0;
+	}
+
+	async rememberIn(paths: string[]): Promise<void> {
+		const pace = pacer();
+		for (const path of paths) {
+			this.maskedValuesOf(path);
+			await pace();
+		}
 	}
 
 	/** By the id of its mask, each secret that a file holds now or held when it was last looked at. */

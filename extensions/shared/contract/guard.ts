@@ -31,6 +31,8 @@ export type Clearance =
 			 * returns what the model should be told of that, or of a failure that the sandbox caused.
 			 */
 			finish(output: string, failed: boolean): Promise<string | undefined>;
+			/** For `guard.finish`. Only Guard looks inside. */
+			receipt: object;
 	  }
 	| Refusal;
 
@@ -38,6 +40,8 @@ declare module "../bus.ts" {
 	interface Questions {
 		/** Judges a command that does not come through a tool call, and asks the user if need be. */
 		"guard.clear": (request: CommandRequest) => Clearance;
+		/** A clearance's `finish` for a job, which may outlast its call, and through a reload the Guard that cleared it. */
+		"guard.finish": (receipt: object, output: string, failed: boolean) => string | undefined;
 		/**
 		 * The whole of Guard for a child session, as an extension for that session's loader: judging, sandbox, masking
 		 * and the read-only shell of plan mode. Its cards appear in this session, and share its approvals.

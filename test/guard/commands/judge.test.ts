@@ -3,7 +3,7 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { readCommand } from "../../../extensions/guard/commands/judge.ts";
+import { judge, readCommand } from "../../../extensions/guard/commands/judge.ts";
 import { firstChange } from "../../../extensions/guard/commands/read-only.ts";
 import { MACHINE_RULES } from "../../../extensions/guard/commands/rules/machine.ts";
 import { SERVICE_RULES } from "../../../extensions/guard/commands/rules/services.ts";
@@ -104,6 +104,12 @@ test("text that is costly to parse or to match still gets a verdict", () => {
 		long("echo aa >> f; cat f >> f; "),
 	];
 	for (const command of commands) expect(rulesOf(command), command.slice(0, 30)).not.toEqual([]);
+});
+
+test("a command that names thousands of paths is judged a path at a time", () => {
+	const paths = Array.from({ length: 4000 }, (_, index) => `/srv/${index}`);
+	const steps = [...judge(readCommand(`touch ${paths.join(" ")}`, place), place, () => false)];
+	expect(steps.filter((found) => found.length === 1)).toHaveLength(4000);
 });
 
 test("without a sandbox, plan mode knows which commands only read", () => {
