@@ -11,8 +11,9 @@ const FILE_DATABASES = /^(sqlite3?|litecli|duckdb)$/;
 const QUOTED_OR_COMMENT = /'(?:[^']|'')*'|--\s.*|\/\*[\s\S]*?(?:\*\/|$)/g;
 const DROPS =
 	/\b(drop\s+(?!not\b|default\b)\w|truncate\s+[\w"`[\ue000]|delete\s+(\w+\s+)?from\b|detach\s+delete\b|alter\s+table\s+\S+\s+delete\b)/i;
-const KEY_VALUE = /^\s*(del|unlink|xtrim)\s|\bflush(all|db)\b/im;
-const DOCUMENTS = /\.(drop\w*|delete(Many|One)|remove|findOneAndDelete)\s*\(/;
+const KEY_VALUE =
+	/^\s*((h|x|get|json\.)?del|unlink|[xl]trim|[slz]rem\w*|ft\.drop\w*)\s|\bflush(all|db)\b|\bredis\.p?call\(\W*(del|unlink)\b/im;
+const DOCUMENTS = /\.(drop\w*|delete(Many|One)|remove|findOneAndDelete)\s*\(|Command\(\s*\{\W*(drop|delete)/;
 const MODELS = /\.(delete_all|destroy_all|drop_all|truncate|delete)\b|::truncate\(/;
 
 function destroysRows(sql: string): boolean {

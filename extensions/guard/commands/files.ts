@@ -34,6 +34,11 @@ const editsInPlace =
 		return flags.has("-i --in-place --inplace") ? each("write", files) : [];
 	};
 
+const packs = ([archive, ...paths]: string[], moves: boolean): Access[] => [
+	...each("write", [archive]),
+	...each(moves ? "wipe" : "scan", paths),
+];
+
 const writesOperands: Effect = (flags) => each("write", flags.operands);
 const writesValues =
 	(valued: string): Effect =>
@@ -49,6 +54,7 @@ const EFFECTS: [programs: string, valued: string, effect: Effect][] = [
 	["rimraf del-cli premove trash trash-put srm wipe", "", (flags) => each("wipe", flags.operands)],
 	["shred truncate", "-n -s -r --size", (flags) => each("delete", flags.operands)],
 	["tee touch mkdir rmdir mkfifo sponge dos2unix vi vim nvim nano ed ex", "-m -d -t -r -c", writesOperands],
+	["venv virtualenv", "-p --python --prompt", writesOperands],
 	["gzip gunzip bzip2 xz", "", (flags) => (flags.has("-c -l -t --stdout") ? [] : each("write", flags.operands))],
 	["chmod chown chgrp chattr", "", (flags) => each("write", flags.operands.slice(flags.has("-x -w") ? 0 : 1))],
 	["cp ditto", "-t --target-directory", copies],
@@ -81,7 +87,13 @@ const EFFECTS: [programs: string, valued: string, effect: Effect][] = [
 	["dd", "", (_, { args }) => each("write", [args.find((arg) => arg.startsWith("of="))?.slice(3)])],
 	["patch", "-p -i -d -o", (flags) => each("write", [flags.operands[0], ...flags.values("-d -o")])],
 	["unzip", "-d", (flags) => each("write", flags.has("-l -p -t") ? [] : [flags.values("-d")[0] ?? "."])],
-	["zip", "-x", (flags) => [...each("write", flags.operands.slice(0, 1)), ...each("scan", flags.operands.slice(1))]],
+	["zip", "-x", (flags) => packs(flags.operands, flags.has("-m --move"))],
+	[
+		"7z 7za 7zz",
+		"",
+		({ operands: [action, ...paths] }, { args }) =>
+			action === "a" ? packs(paths, args.includes("-sdel")) : each("read", paths),
+	],
 	[
 		"tar bsdtar",
 		"",

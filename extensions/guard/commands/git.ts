@@ -21,7 +21,9 @@ export interface GitCall {
 
 export function readGitCall({ args, cwd }: Call): GitCall {
 	const global = options(args, "-C -c --git-dir --work-tree --namespace", { stopAtOperand: true });
-	const [command = "", ...rest] = global.operands;
+	const [name = "", ...given] = global.operands;
+	const alias = global.values("-c").find((pair) => pair.startsWith(`alias.${name}=`) && !pair.includes("=!"));
+	const [command = "", ...rest] = [...(alias?.replace(/^.*?=/, "").split(" ") ?? [name]), ...given];
 	const folder = global.values("-C --work-tree").reduce((from, path) => reached(from, path), cwd);
 	return { command, args: rest, cwd: folder, config: global.values("-c") };
 }
@@ -36,16 +38,16 @@ function overwrites(rule: string, cwd: string, paths: string[], unstagedOnly = f
 	return discards(rule, "discards uncommitted changes", { kind: "noChanges", cwd, paths: named, unstagedOnly });
 }
 
+const movesBranch = (cwd: string, branch: string, target = "HEAD"): Finding[] =>
+	discards("git-restart-branch", `drops commits of ${branch}`, { kind: "noCommitsLost", cwd, branch, target });
+
 /** `checkout -B` and `switch -C` start a branch afresh, even one that exists. */
 const restarts = (flags: Options, cwd: string): Finding[] =>
-	flags.values("-B -C").flatMap((branch) =>
-		discards("git-restart-branch", `drops commits of ${branch}`, {
-			kind: "noCommitsLost",
-			cwd,
-			branch,
-			target: flags.operands[0] ?? "HEAD",
-		}),
-	);
+	flags.values("-B -C").flatMap((branch) => movesBranch(cwd, branch, flags.operands[0]));
+
+/** The files that a call replaces with their own committed text, as `git show HEAD:a > a` does. */
+const shownOver = ({ args, writes }: Call): string[] =>
+	writes.filter((path) => args.some((arg) => arg.endsWith(`:${path.replace(/^\.\//, "")}`)));
 
 function checkoutFindings(flags: Options, { args, cwd }: GitCall): Finding[] {
 	if (flags.has("-f --force --discard-changes")) return overwrites("git-checkout", cwd, []);
@@ -56,7 +58,7 @@ function checkoutFindings(flags: Options, { args, cwd }: GitCall): Finding[] {
 	const [first = "", ...others] = flags.operands;
 	const dashes = args.indexOf("--");
 	const paths = dashes >= 0 ? args.slice(dashes + 1) : looksLikePath(first) ? flags.operands : others;
-	const restores = first !== "" && paths.length > 0;
+	const restores = (first !== "" && paths.length > 0) || flags.has("-p --patch");
 	return restores ? overwrites("git-checkout", cwd, paths, paths.length === flags.operands.length) : [];
 }
 
@@ -92,9 +94,10 @@ function commandFindings(git: GitCall, place: Place): Finding[] {
 		paths.flatMap((path) => pathFindings({ kind, path }, cwd, place, "git"));
 	switch (command) {
 		case "reset": {
-			if (!flags.has("--hard --merge")) return [];
+			if (!flags.has("--hard --merge --keep")) return [];
+			const changes = flags.has("--keep") ? [] : overwrites("git-reset", cwd, []);
 			const lost = discards("git-reset", "drops commits", { kind: "noCommitsLost", cwd, target: action });
-			return [...overwrites("git-reset", cwd, []), ...(action && action !== "HEAD" ? lost : [])];
+			return [...changes, ...(action && action !== "HEAD" ? lost : [])];
 		}
 		case "checkout":
 			return checkoutFindings(flags, git);
@@ -122,10 +125,12 @@ function commandFindings(git: GitCall, place: Place): Finding[] {
 		case "stash":
 			return /^(drop|clear)$/.test(action) ? history("drops stashed work") : [];
 		case "branch":
+			if (flags.has("-M -C")) return movesBranch(cwd, second ?? action, second && action);
 			return flags.has("-D") || (forced && action) ? history("drops a branch, merged or not") : [];
 		case "tag":
 		case "update-ref":
-			return flags.has("-d --delete") ? history("drops a reference") : [];
+			if (flags.has("-d --delete --stdin")) return history("drops a reference");
+			return action.startsWith("refs/heads/") ? movesBranch(cwd, action.replace("refs/heads/", ""), second) : [];
 		case "reflog":
 			return /^(expire|delete|drop)$/.test(action) ? history("drops the record of lost commits") : [];
 		case "gc":
@@ -154,6 +159,12 @@ function commandFindings(git: GitCall, place: Place): Finding[] {
 	}
 }
 
+/** For `patch` and `git apply`: a diff of the working tree, applied in reverse, discards it. */
+export function undoneDiffFindings({ args, input }: Call, cwd: string): Finding[] {
+	const undoes = options(args).has("-R --reverse") && input.from.some((one) => one.args.includes("diff"));
+	return undoes ? overwrites("git-apply", cwd, []) : [];
+}
+
 export function gitFindings(call: Call, place: Place): Finding[] {
 	const git = readGitCall(call);
 	const { command, args, cwd } = git;
@@ -165,11 +176,8 @@ export function gitFindings(call: Call, place: Place): Finding[] {
 		return [finding("publish", "git-push", "pushes to a remote"), ...lost];
 	}
 	if (isDisposable(cwd, place) && !/^(config|credential|clone|init)$/.test(command)) return [];
-	const undoesDiff =
-		command === "apply" &&
-		options(args).has("-R --reverse") &&
-		call.input.from.some((one) => one.args.includes("diff"));
-	const found = undoesDiff ? overwrites("git-apply", cwd, []) : commandFindings(git, place);
+	const found = command === "apply" ? undoneDiffFindings(call, cwd) : commandFindings(git, place);
+	if (shownOver(call).length) found.push(...overwrites(`git-${command}`, cwd, shownOver(call)));
 	// Nothing here can say what a repository elsewhere holds.
 	return call.remote || isUnknown(cwd) ? found.map((one) => ({ ...one, unless: undefined })) : found;
 }

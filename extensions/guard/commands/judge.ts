@@ -1,12 +1,13 @@
 import { type Finding, finding } from "../findings.ts";
 import { isDisposable, type Place } from "../paths/place.ts";
-import { locate, pathFindings } from "../paths/rules.ts";
-import { type Call, isGlob, isRehearsal, options, UNKNOWN } from "./call.ts";
+import { type Access, locate, pathFindings } from "../paths/rules.ts";
+import { type Call, isGlob, isRehearsal, isUnknown, options, UNKNOWN } from "./call.ts";
 import { databaseFindings } from "./database.ts";
 import { downloads } from "./fetchers.ts";
 import { accessesOf, handlesFiles } from "./files.ts";
-import { gitFindings } from "./git.ts";
+import { gitFindings, undoneDiffFindings } from "./git.ts";
 import { MAX_LENGTH, Unclear } from "./limits.ts";
+import { moveTracker } from "./moves.ts";
 import { outgoingFindings } from "./outgoing.ts";
 import { fromPowerShell } from "./powershell.ts";
 import { MACHINE_RULES } from "./rules/machine.ts";
@@ -40,15 +41,23 @@ export function readCommand(command: string, place: Place, language: Language = 
 	}
 }
 
-function killFindings({ program, args, feeds }: Call): Finding[] {
+function killFindings({ program, args, feeds, input }: Call): Finding[] {
+	if (/^(docker|podman)$/.test(program) && /^(kill|stop)$/.test(args[0] ?? "")) {
+		const listsAll = feeds.some(
+			(feed) => feed.program === program && feed.args[0] === "ps" && !options(feed.args).has("-f --filter"),
+		);
+		return listsAll ? [finding("kill", "kill-by-search", "ends every container")] : [];
+	}
 	if (program !== "kill" || args[0] === "-0") return [];
-	const byName = feeds.some((feed) => /^(ps|pgrep|pidof)$/.test(feed.program) && !options(feed.args).has("-P --ppid"));
+	const sources = args.some(isUnknown) ? [...feeds, ...input.from] : feeds;
+	const byName = sources.some(
+		(feed) => /^(ps|pgrep|pidof)$/.test(feed.program) && !options(feed.args).has("-P --ppid"),
+	);
 	const hitsAll = args.slice(1).includes("-1") || args.at(-1) === "1";
 	return byName || hitsAll ? [finding("kill", "kill-by-search")] : [];
 }
 
-function* fileFindings(call: Call, place: Place): Iterable<Finding[]> {
-	const accesses = accessesOf(call);
+function* fileFindings(call: Call, accesses: Access[], place: Place): Iterable<Finding[]> {
 	if (call.program === "dd" && call.args.some((arg) => arg.startsWith(`of=${UNKNOWN}`))) {
 		yield [finding("disk", "unresolved-disk", "overwrites a file or a disk that is not known in advance")];
 	} else if (!call.remote) {
@@ -66,12 +75,13 @@ function programFindings(call: Call, place: Place, files: Reading["files"]): Fin
 		...killFindings(call),
 		...databaseFindings(call, place, files),
 		...(call.program === "git" ? gitFindings(call, place) : []),
+		...(call.program === "patch" ? undoneDiffFindings(call, call.cwd) : []),
 	];
 	if (found.length === 0) return verbFindings(call);
 	const staysInTemp = () =>
 		accessesOf(call).every((access) => isDisposable(locate(access, call.cwd, place) ?? place.root, place));
 	return found.filter(({ rule }) => {
-		if (rule === "recursive-permissions") return !handlesFiles(call.program) || !staysInTemp();
+		if (rule.endsWith("-permissions")) return !handlesFiles(call.program) || !staysInTemp();
 		// What is installed in a container stays in the container.
 		return !call.remote || !/^(system|global)-packages/.test(rule);
 	});
@@ -87,6 +97,7 @@ export function* judge(
 	holdsSecret: (text: string) => boolean,
 ): Iterable<Finding[]> {
 	const downloaded = new Set<string>();
+	const withMoved = moveTracker();
 	let revivesWork = false;
 	for (const call of calls) {
 		// Git cannot be asked in advance about work that the same command takes out of a stash.
@@ -97,7 +108,7 @@ export function* judge(
 			const network = [...unseenCodeFindings(call, downloaded), ...outgoingFindings(call, holdsSecret)];
 			yield [...programFindings(call, place, files), ...network].map(ofCall);
 		}
-		for (const found of fileFindings(call, place)) yield found.map(ofCall);
+		for (const found of fileFindings(call, withMoved(call, accessesOf(call)), place)) yield found.map(ofCall);
 		for (const name of downloads(call)) downloaded.add(name);
 	}
 	if (unclear) yield [finding("unclear", "unclear-command", unclear)];

@@ -37,7 +37,11 @@ const FILE_FUNCTIONS: [RegExp, string][] = [
 	],
 	[/\b(read(Text)?File(Sync)?|read_(text|bytes)|File\.read|file_get_contents|f?open)\b/g, "cat"],
 ];
-const RUNS = /\b(system|popen|shell_exec|passthru|exec(File)?(Sync)?|spawn(Sync)?|subprocess\.\w+)\b(?=[ (]*\[?§)/g;
+/** A deleting function that is handed to another, which calls it on each path of a list. */
+const DELETES_EACH = /(?:map|forEach)\(\s*(§\d+|[\w.]+)\s*[,)]/g;
+const DELETER = /(^|\.)(unlink(Sync)?|rmSync|rmtree)$|^os\.remove$/;
+const RUNS =
+	/\b(system|popen|shell_exec|passthru|exec(File)?(Sync)?|execa\w*|spawn(Sync)?|subprocess\.\w+)\b(?=[ (]*\[?§)|\$(?=§)/g;
 const RUNS_DOWNLOAD = /\b(exec|eval)\(.{0,80}\b(urlopen|requests\.get|fetch)\(/;
 const SENDS = /\b(requests|httpx|axios)\.(post|put)\(|\b(fetch|urlopen|Request)\(.{0,200}\b(body|data)\b/s;
 const READS = /\b(open|readFile(Sync)?|createReadStream|read_(text|bytes))\(/;
@@ -136,6 +140,11 @@ function fileEffects(snippet: Snippet): Started[] {
 	);
 }
 
+function listEffects(snippet: Snippet): Started[] {
+	const handed = snippet.matches(DELETES_EACH).map(([, name = ""]) => snippet.literals(name)[0] ?? name);
+	return handed.some((name) => DELETER.test(name)) ? [{ argv: ["rm", UNKNOWN] }] : [];
+}
+
 function commandEffects(snippet: Snippet): Started[] {
 	// Regular expressions, databases and Python itself have an `exec` too.
 	const execRuns = snippet.strings.some((text) => text.endsWith("child_process"));
@@ -168,5 +177,5 @@ export function oneLinerEffects(call: Call, written: (path: string) => string | 
 	const text = source && (source.code ?? (source.file ? written(source.file) : call.input.text));
 	if (!text) return [];
 	const snippet = new Snippet(text);
-	return [fileEffects, commandEffects, serviceEffects].flatMap((effects) => effects(snippet));
+	return [fileEffects, listEffects, commandEffects, serviceEffects].flatMap((effects) => effects(snippet));
 }

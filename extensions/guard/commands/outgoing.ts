@@ -11,8 +11,10 @@ import { SSH_FLAGS } from "./wrappers.ts";
 const SOCKETS = names("nc ncat netcat socat telnet");
 const BUCKET_CLIENTS = names("aws gsutil gcloud rclone azcopy s3cmd s5cmd mc b2");
 const ENCODERS = names("base64 base32 xxd od hexdump rev");
-/** The ports of Elasticsearch and CouchDB. */
-const DATABASE_PORT = /:(9200|5984)(\/|$)/;
+/** The ports of Elasticsearch, CouchDB, Solr, ClickHouse, InfluxDB, Qdrant, Meilisearch, Typesense and Neo4j. */
+const DATABASE_PORT = /:(9200|5984|8983|8123|8086|6333|7700|8108|7474)([/?]|$)/;
+const DELETING_REQUEST =
+	/_delete_by_query|\/delete\b|[<"]delete[>"]|\b(drop|truncate|delete)(\s|\+|%20)+(table|database|from|measurement)\b/i;
 
 /** Whether a call's output tells of this computer's files or environment. */
 function showsLocalData({ program, args, input }: Call): boolean {
@@ -35,7 +37,8 @@ const namesSecret = (text: string) => (text.match(/(?<=\ue000)\w+/g) ?? []).some
 function fetchFindings(call: Call, holdsSecret: (text: string) => boolean): Finding[] {
 	const { method, bodies = [], addresses: all = [] } = fetchOf(call) ?? {};
 	const deletes = method === "DELETE";
-	if (all.some((address) => DATABASE_PORT.test(address) && (deletes || address.includes("_delete_by_query")))) {
+	const dropsData = deletes || [...all, ...bodies, call.input.text ?? ""].some((text) => DELETING_REQUEST.test(text));
+	if (dropsData && all.some((address) => DATABASE_PORT.test(address))) {
 		return [finding("database", "http-delete")];
 	}
 	const addresses = remoteAddresses(call);

@@ -23,6 +23,11 @@ export function foundPaths({ program, args }: Call): string[] {
 	return (roots.length ? roots : ["."]).flatMap((root) => endings.map((ending) => `${root}/${GLOB}*${ending}`));
 }
 
+function repositoryPath([, flag, path = ""]: string[], { root, gitDirs: [gitDir] }: Place): string | undefined {
+	if (flag === "--show-toplevel") return root;
+	return gitDir && /^--(absolute-)?git-(dir|common-dir|path)$/.test(flag ?? "") ? join(gitDir, path) : undefined;
+}
+
 /** `fileText` gives what the command has written to a file so far. */
 export function outputOf(call: Call, place: Place, fileText: (path: string) => string | undefined): string {
 	const { program, args, input } = call;
@@ -61,7 +66,9 @@ export function outputOf(call: Call, place: Place, fileText: (path: string) => s
 		case "fd":
 			return foundPaths(call).join("\n");
 		case "git":
-			return args.join(" ") === "rev-parse --show-toplevel" && call.cwd === place.cwd ? slashed(place.root) : UNKNOWN;
+			return args[0] === "rev-parse" && call.cwd === place.cwd
+				? slashed(repositoryPath(args, place) ?? UNKNOWN)
+				: UNKNOWN;
 		default:
 			return FILTERS.test(program) ? (input.text ?? UNKNOWN) : UNKNOWN;
 	}

@@ -26,6 +26,8 @@ export class ShellReader {
 	/** The files that the command writes, with their text where that is known. */
 	readonly files = new Map<string, string>();
 	private readonly functions = new Map<string, SyntaxNode>();
+	/** They run when their script ends, with its variables as they are then. */
+	private readonly traps: { call: Call; scope: Scope }[] = [];
 	private readonly place: Place;
 	private depth = 0;
 	private steps = 0;
@@ -37,7 +39,10 @@ export class ShellReader {
 	script(text: string, scope: Scope, input = NO_INPUT): void {
 		if (text.length > MAX_LENGTH) throw new Unclear(`is longer than ${MAX_LENGTH / 1024} KiB`);
 		if (bracketDepth(text) > 2 * MAX_DEPTH) throw new Unclear(TOO_DEEP);
+		const outer = this.traps.length;
 		this.walk(parse(text), scope, input);
+		for (const trap of this.traps.splice(outer))
+			this.start({ script: trap.call.args[0] ?? "" }, trap.call, trap.scope, trap.scope);
 	}
 
 	private spend(steps: number): void {
@@ -226,7 +231,8 @@ export class ShellReader {
 		this.depth--;
 	}
 
-	private builtIn({ program, args, input }: Call, scope: Scope): boolean {
+	private builtIn(call: Call, scope: Scope): boolean {
+		const { program, args, input } = call;
 		const { operands } = options(args, program === "read" ? "-d -p -n -t -u" : "");
 		const items = scope.variables.get("@")?.items;
 		if (program === "cd" || program === "pushd" || program === "popd") {
@@ -241,6 +247,7 @@ export class ShellReader {
 		} else if (program === "unset")
 			for (const name of operands) scope.variables.set(name, { text: UNKNOWN, feeds: [] });
 		else if (program === "shift" && items) withArguments(scope, items.slice(Number(operands[0] ?? 1)));
+		else if (program === "trap" && args.length > 1) this.traps.push({ call, scope });
 		else return false;
 		return true;
 	}

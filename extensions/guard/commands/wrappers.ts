@@ -157,7 +157,6 @@ export function startedBy(call: Call, written: (path: string) => string | undefi
 		const [, tool = "", ...rest] = args;
 		return [{ argv: tool.startsWith("remove") ? ["rm", "-r", ...rest] : [tool, ...rest] }];
 	}
-	if (program === "trap") return args.length > 1 ? [{ script: args[0] ?? "" }] : [];
 	if (program === "xargs" || program === "parallel") return fromXargs(call);
 	if (/^(find|fd|fdfind)$/.test(program)) return fromFind(call);
 	if (/^(concurrently|hyperfine)$/.test(program)) {

@@ -13,6 +13,8 @@ export interface Rule {
 	with?: RegExp;
 	/** None of its arguments may match this. */
 	without?: RegExp;
+	/** It holds only in a container or on another computer. */
+	remote?: true;
 	stops: string[];
 	passes: string[];
 }
@@ -34,7 +36,9 @@ export function wordsOf({ args }: Call): { text: string; flag?: string }[] {
 function readings(call: Call): string[] {
 	const words = wordsOf(call);
 	const keepingFrom = (first: number) => words.filter(({ flag }, index) => !flag || index >= first);
-	const spell = (kept: typeof words) => [call.program, ...kept.map(({ text }) => text)].join(" ");
+	// `npx` is given a package's name, which is often the program's with this ending.
+	const program = call.program.replace(/-cli$/, "");
+	const spell = (kept: typeof words) => [program, ...kept.map(({ text }) => text)].join(" ");
 	return [...new Set([...words.keys(), words.length].map((first) => spell(keepingFrom(first))))];
 }
 
@@ -44,7 +48,7 @@ export function ruleMatcher(rules: Rule[]): (call: Call) => Finding[] {
 		const lines = readings(call);
 		const has = (pattern: RegExp) => call.args.some((arg) => arg.length <= MAX_WORD && pattern.test(arg));
 		return compiled
-			.filter(({ pattern }) => lines.some((line) => pattern.test(line)))
+			.filter(({ rule, pattern }) => (call.remote || !rule.remote) && lines.some((line) => pattern.test(line)))
 			.filter(({ rule }) => (!rule.with || has(rule.with)) && !(rule.without && has(rule.without)))
 			.map(({ rule }) => finding(rule.category, rule.id, rule.does));
 	};

@@ -3,6 +3,8 @@ import type { Rule } from "./rule.ts";
 const KUBECTL = "(kubectl|oc|k)";
 const DOCKER = "(docker|podman|nerdctl)";
 const TERRAFORM = "(terraform|tofu|terragrunt( run-all)?)";
+const CLOUD_CHANGES =
+	"stop|reset|submit|deallocate|restart|reboot|config-zip|resize|scale|patch|upgrade|restore|rollback|failover|swap|suspend|disable|enable|rebuild";
 /** A task runner, or a framework's own command with or without its interpreter. */
 const TASK = "\\S+( run| do| manage.py| artisan| \\S*console| \\S*rails)?";
 
@@ -14,19 +16,20 @@ export const SERVICE_RULES: Rule[] = [
 		does: "changes a published package",
 		starts: [
 			"(npm|pnpm|yarn( npm)?|bun) (publish|unpublish|deprecate|(dist-tag|owner|access) (add|rm|set|grant|revoke))",
-			"(cargo|gem) (yank|owner)|(semantic-release|release-it|np)|(goreleaser|cargo|nx|rake|(npm|pnpm|yarn|bun)( run)?) release",
+			"(cargo|gem) (yank|owner)|(semantic-release|release-it|np|goreleaser$)|(goreleaser|cargo|nx|rake|(npm|pnpm|yarn|bun)( run)?) release",
+			"(release|ship)(\\.\\w+)?|(make|just|task) (release|ship)|(node|tsx|python|ruby) (\\S*/)?release\\.\\w+",
 			"fastlane( ios| android| mac)? (release|beta|deliver|supply|pilot)",
-			"mvnw?( \\S+)* (release:perform|jib:build)|gradlew?( \\S+)* \\S*(publish(?!\\w*MavenLocal)\\w*|jib)",
+			"mvnw?( \\S+)* (release:(prepare|perform)|\\S+:release|jib:build)|gradlew?( \\S+)* \\S*(publish(?!\\w*MavenLocal)\\w*|jib)",
 		],
-		without: /^--(snapshot|skip[=-]publish|dry-run$)/,
+		without: /^--(version|snapshot|skip[=-]publish|dry-run$)/,
 		stops: ["npm deprecate left@1 old", "./gradlew clean publishAllPublicationsToCentral", "goreleaser release"],
 		passes: ["npm dist-tag ls", "./gradlew publishToMavenLocal", "goreleaser release --snapshot"],
 	},
 	{
 		id: "publish-by-flag",
 		category: "publish",
-		starts: [`${DOCKER} (buildx|build)|(poetry|ko|jib|skaffold) build`],
-		with: /^--(push|publish)$/,
+		starts: [`${DOCKER} (buildx|(compose )?build)|buildctl build`],
+		with: /^--push$|\b(type=registry$|type=registry,(?!ref)|push=true)/,
 		stops: ["docker buildx build --push -t acme/app ."],
 		passes: ["docker buildx build --load ."],
 	},
@@ -45,6 +48,7 @@ export const SERVICE_RULES: Rule[] = [
 		starts: [
 			"(gh|glab) ((pr|mr) (merge|create|close)|release (create|edit)|repo (create|archive|rename|edit|sync))",
 			"(gh|glab) (workflow run|(secret|variable) set|gist create|snippet create)|svn (commit|ci)",
+			"git (review|p4 submit|flow \\S+ publish|town (sync|ship|propose))|(gt|p4|sl pr) submit|gt ss|arc (land|diff)",
 		],
 		stops: ["glab mr merge 7", "gh gist create notes.md"],
 		passes: ["gh pr list", "gh pr checkout 7", "gh run view 12 --log"],
@@ -77,14 +81,30 @@ export const SERVICE_RULES: Rule[] = [
 		starts: [
 			`${TERRAFORM} (apply|import|taint|force-unlock|state (mv|push))|pulumi (up|update)`,
 			"(vercel|vc)( promote| rollback| redeploy|$)|(railway|azd) up|az (webapp|containerapp) up|surge|gh-pages",
-			"heroku (container:release|rollback|releases:rollback|config:(un)?set|ps:scale|maintenance:on)",
+			"(heroku|dokku) (container:release|(releases:)?rollback|config:(un)?set|ps:(scale|stop|restart|rebuild)|restart|maintenance:on)",
+			"cf (restage|restart|stop|scale)|(fly|flyctl) (apps|machines?) (restart|stop|update|run)|eb (create|restore|swap|setenv)",
 			"(fly|flyctl) (launch|scale (count|vm|memory)|secrets (un)?set)|eas (submit|update)|wrangler (rollback|secret put)",
+			"kamal (setup|rollback|(app|proxy|accessory) (boot|reboot|stop))|(nixos-rebuild|darwin-rebuild) (switch|boot)",
+			"salt(-ssh|-call)?( \\S+)? (state\\.(apply|highstate|sls)|cmd\\.run)|puppet apply|chef-(client|solo)|colmena apply",
 			"aws \\S+ (create|update|put|modify|stop|reboot|run|execute|attach|detach|restore|change)-\\S+",
-			"(gcloud|az|doctl|hcloud)( (?!config|auth|components|account|extension|bicep)\\S+){1,4} ((create|update)(-\\S+)?|stop|reset|submit|deallocate|restart|config-zip)",
+			"aws \\S+ (release|(dis)?associate|(dis|en)able|cancel|abort|reset|replace|rotate|suspend|authorize|register|set|send)-\\S+",
+			`(gcloud|az|doctl|hcloud)( (?!config|auth|components|account|extension|bicep)\\S+){1,4} ((create|update|set|add)(-\\S+)?|${CLOUD_CHANGES})`,
 		],
 		without: /^(--version|-v|--generate-cli-skeleton)$/,
 		stops: ["pulumi up --yes", "aws lambda update-function-code --function-name api"],
 		passes: ["pulumi preview", "vercel ls", "gcloud config set project demo"],
+	},
+	{
+		id: "remote-services",
+		category: "publish",
+		does: "starts or stops a service on another computer",
+		starts: [
+			"(pm2|supervisorctl|forever) (start|stop|restart|reload)\\w*|nginx (reload|stop)",
+			`${DOCKER}([ -]compose)? (up|down|stop|restart|kill)`,
+		],
+		remote: true,
+		stops: ["ssh web1 pm2 reload api", "ssh web1 'docker compose up -d'"],
+		passes: ["pm2 reload api", "ssh web1 pm2 list"],
 	},
 	{
 		id: "run-playbook",
@@ -109,7 +129,7 @@ export const SERVICE_RULES: Rule[] = [
 		category: "resources",
 		starts: [
 			"trash-empty|(podman (system|machine) reset)|(pulumi|azd|railway) down|kubeadm reset|virsh (undefine|vol-wipe)",
-			"nix-collect-garbage|(dvc|nix store) gc|vault (secrets|auth) disable|tmutil (delete|thin)\\w+",
+			"docker swarm leave|nix-collect-garbage|(dvc|nix store) gc|vault (secrets|auth) disable|tmutil (delete|thin)\\w+",
 			"(conda|mamba|micromamba) env remove|(xcrun )?simctl erase|vboxmanage unregistervm|wsl --unregister",
 		],
 		stops: ["conda env remove -n science", "kubeadm reset", "dvc gc -w"],
@@ -119,7 +139,7 @@ export const SERVICE_RULES: Rule[] = [
 		id: "reset-database",
 		category: "database",
 		starts: [
-			"dropdb|dropuser|pg_dropcluster|pg_resetwal|rabbitmqctl (force_)?reset",
+			"dropdb|dropuser|memc?flush|pg_dropcluster|pg_resetwal|rabbitmqctl (force_)?reset",
 			`${TASK} (db:)?(db|database|pg|schema|ecto|migrate|migration)[:._ -](drop|reset|purge|wipe|fresh|refresh|rollback|revert|undo|down|truncate\\w*|seed:replant|schema:load)(:\\w+)*,?`,
 			`${TASK} (doctrine:\\w+:drop|doctrine:fixtures:load|reset[_-]db|drop[_-]db|reset_schema)`,
 			"(\\S+ \\S*manage.py|manage.py|django-admin) (flush|migrate \\S+ zero)",

@@ -36,6 +36,8 @@ const LOCAL =
 /** Flags whose value is a name that the user made up. */
 const NAMING_FLAG = /^--?([ktg]|run|grep|name|filter|tests?|message|title|label|tag|target|search|query|\w*pattern)$/i;
 const SWITCH = /^--?([qysv]|quiet|yes|silent|verbose|force|debug|no-.*)$/;
+const DELETING_FLAG = /^--?(delete|destroy|purge|wipe|erase|drop|nuke|truncate)(-all)?$|^-rmr?$/;
+const PUBLISHING_FLAG = /^--(push|upload|publish(-?image)?)(=(true|always))?$/i;
 const SCRIPT = /\.(sh|bash|py|[cm]?[jt]s|rb|pl|ps1|php)$/;
 const SOFTENS = /^(tests?|spec|check|lint|dry|preview|local|unused|cache)$/;
 
@@ -55,8 +57,8 @@ function candidatesOf(call: Call): Candidate[] {
 		// Past the first subcommand, a word after a flag is that flag's value, unless the flag is a known switch.
 		const isLeading = TASK_RUNNERS.has(call.program) || words.slice(1, index).every((word) => word.flag);
 		const isValue = flag !== undefined && (isLeading ? NAMING_FLAG.test(flag) : !SWITCH.test(flag));
-		const isVerb = /^[a-z][\w:-]*(\.publish)?$/i.test(name) && !isValue;
-		const parts = isVerb ? name.split(/[:._-]|(?<=[a-z])(?=[A-Z])/).map((part) => part.toLowerCase()) : [];
+		const isVerb = /^\+?[a-z][\w:-]*(\.publish)?$/i.test(name) && !isValue;
+		const parts = isVerb ? name.split(/[:._+-]|(?<=[a-z])(?=[A-Z])/).map((part) => part.toLowerCase()) : [];
 		return { parts: flag && parts.length > 1 ? [] : parts, isDoubtful: flag !== undefined };
 	});
 }
@@ -93,10 +95,11 @@ export function verbFindings(call: Call): Finding[] {
 	if ([INERT, READERS, TAKES_TEXT].some((set) => set.has(program)) || LINTER.test(program)) return [];
 	if ((handlesFiles(program) && !INTERPRETERS.has(program)) || LOCAL.test([program, ...args].join(" "))) return [];
 	const mayDelete = !wraps && (runsScript || !isManager);
-	const flag = mayDelete
-		? args.find((arg) => /^--(delete|destroy|purge|wipe|erase|drop)(-all)?$/.test(arg))
-		: undefined;
-	const verb = dangerousVerb(call, mayDelete) ?? flag;
+	const flag = mayDelete ? args.find((arg) => DELETING_FLAG.test(arg)) : undefined;
+	// To a container, `--publish` is about ports.
+	const mayPublish = !/^(docker|podman|nerdctl)$/.test(program) && !args.includes("never");
+	const publishes = mayPublish && args.some((arg) => PUBLISHING_FLAG.test(arg));
+	const verb = dangerousVerb(call, mayDelete) ?? flag ?? (publishes ? "publish" : undefined);
 	if (!verb) return [];
 	const does = `runs ${program}'s "${verb}"`;
 	return [PUBLISHES.has(verb) ? finding("publish", "publish-verb", does) : finding("resources", "delete-verb", does)];
