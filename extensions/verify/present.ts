@@ -6,8 +6,9 @@ import type { AgentToolResult } from "@earendil-works/pi-coding-agent";
 import { digestLog } from "../shared/log-digest.ts";
 import { count, shorten } from "../shared/text.ts";
 import type { Block, Report, RowDetails } from "../shared/ui/views.ts";
+import type { Result } from "./execute.ts";
 import { resultItem } from "./progress.ts";
-import type { Result, Verdict } from "./verify.ts";
+import type { Verdict } from "./verify.ts";
 
 /** Characters of log, shared among the failed checks. */
 const BUDGET = 6000;

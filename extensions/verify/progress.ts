@@ -2,8 +2,8 @@ import type { Host } from "../shared/capability.ts";
 import { formatDuration } from "../shared/text.ts";
 import { showWidget } from "../shared/ui/show.ts";
 import type { ListItem } from "../shared/ui/views.ts";
+import type { Result } from "./execute.ts";
 import type { Check } from "./find/checks.ts";
-import type { Result } from "./verify.ts";
 
 const FINISHED_SHOWN = 3;
 

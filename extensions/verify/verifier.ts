@@ -2,9 +2,9 @@ import type { Host } from "../shared/capability.ts";
 import type { VerifyState } from "../shared/contract/verify.ts";
 import type { Verification } from "../shared/records/verification.ts";
 import { openTree } from "../shared/tree/open.ts";
+import type { Result } from "./execute.ts";
 import { Ledger } from "./ledger.ts";
 import { Project } from "./project.ts";
-import type { Result } from "./verify.ts";
 
 /** One prompt's work. Times are `performance.now()`. */
 export interface Run {

@@ -24,7 +24,7 @@ export function readGitCall({ args, cwd }: Call): GitCall {
 	const [name = "", ...given] = global.operands;
 	const alias = global.values("-c").find((pair) => pair.startsWith(`alias.${name}=`) && !pair.includes("=!"));
 	const [command = "", ...rest] = [...(alias?.replace(/^.*?=/, "").split(" ") ?? [name]), ...given];
-	const folder = global.values("-C --work-tree").reduce((from, path) => reached(from, path), cwd);
+	const folder = global.values("-C --work-tree").reduce(reached, cwd);
 	return { command, args: rest, cwd: folder, config: global.values("-c") };
 }
 
