@@ -108,7 +108,7 @@ export function isRehearsal({ program, args }: Call): boolean {
 	if (/^(make|just|rake)$/.test(program) && args.includes("-n")) return true;
 	if (args.length === 1 && args[0] === "--version") return true;
 	const rehearses =
-		/^(--?(dry-?_?run|what-?if)(=(true|client|server|all))?|-help|--(help|simulate|noop|preview-only))$/i;
+		/^(--?D?(dry-?_?run|what-?if)(=(true|client|server|all))?|-help|--(help|simulate|noop|preview-only))$/i;
 	// What follows `--` is no flag, except to the script that `npm run` hands it to.
 	return (program === "npm" && args[0] === "run" ? args : upTo(args, /^--$/)).some((arg) => rehearses.test(arg));
 }

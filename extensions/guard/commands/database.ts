@@ -16,7 +16,13 @@ const KEY_VALUE =
 const DOCUMENTS = /\.(drop\w*|delete(Many|One)|remove|findOneAndDelete)\s*\(|Command\(\s*\{\W*(drop|delete)/;
 const MODELS = /\.(delete_all|destroy_all|drop_all|truncate|delete)\b|::truncate\(/;
 
+/** The statement that a procedural block puts together and runs. */
+const EXECUTED = /\bexecute\s+(?:immediate\s+|format\s*\(\s*)?'([^']*)/gi;
+/** Flags with which a cloud's client takes a statement. */
+const STATEMENT_FLAG = /^--(query-string|sql|statement|ddl)(=|$)/;
+
 function destroysRows(sql: string): boolean {
+	if ([...sql.matchAll(EXECUTED)].some(([, statement]) => DROPS.test(`${statement} name`))) return true;
 	return sql
 		.replace(QUOTED_OR_COMMENT, " ")
 		.replace(/"[^"]*"/g, "name")
@@ -34,7 +40,8 @@ function destroys(call: Call, place: Place, written: ReadonlyMap<string, string>
 	if (/^(nc|ncat|telnet)$/.test(program)) return /\bflush(_all|all|db)\b/i.test(input.text ?? "");
 	if (/^mongo(sh)?$/.test(program)) return texts.some((text) => DOCUMENTS.test(text));
 	if (args.some((arg) => /^(runner|shell|tinker|console)$/.test(arg))) return texts.some((text) => MODELS.test(text));
-	if (!SQL_CLIENTS.has(program) && !args.includes("dbshell") && !args.some((arg) => /:psql$/.test(arg))) return false;
+	const takesSql = (arg: string) => /^dbshell$|:psql$/.test(arg) || STATEMENT_FLAG.test(arg);
+	if (!SQL_CLIENTS.has(program) && !args.some(takesSql)) return false;
 	const [database = ":memory:"] = options(args).operands;
 	if (FILE_DATABASES.test(program) && (database === ":memory:" || isDisposable(reached(cwd, database), place))) {
 		return false;

@@ -116,6 +116,7 @@ const EFFECTS: [programs: string, valued: string, effect: Effect][] = [
 		writesValues("-O -P -o --output-document --directory-prefix"),
 	],
 	["sort", "-o -k -t", writesValues("-o --output")],
+	["pg_dump pg_dumpall mysqldump", "-f --file --result-file", writesValues("-f --file --result-file")],
 	["openssl", "-out -keyout", writesValues("-out -keyout")],
 	["ssh-keygen", "-f -t -N -C -b", (flags) => (flags.has("-l -y -F") ? [] : each("write", flags.values("-f")))],
 	[

@@ -43,7 +43,7 @@ const movesBranch = (cwd: string, branch: string, target = "HEAD"): Finding[] =>
 
 /** `checkout -B` and `switch -C` start a branch afresh, even one that exists. */
 const restarts = (flags: Options, cwd: string): Finding[] =>
-	flags.values("-B -C").flatMap((branch) => movesBranch(cwd, branch, flags.operands[0]));
+	flags.values("-B -C --force-create").flatMap((branch) => movesBranch(cwd, branch, flags.operands[0]));
 
 /** The files that a call replaces with their own committed text, as `git show HEAD:a > a` does. */
 const shownOver = ({ args, writes }: Call): string[] =>
@@ -75,7 +75,7 @@ function configFindings(flags: Options): Finding[] {
 
 const VALUED: Record<string, string | undefined> = {
 	checkout: "-b -B --orphan",
-	switch: "-c -C",
+	switch: "-c -C --force-create",
 	restore: "-s --source",
 	clean: "-e --exclude",
 	config: "-f --file --type",
@@ -159,9 +159,12 @@ function commandFindings(git: GitCall, place: Place): Finding[] {
 	}
 }
 
-/** For `patch` and `git apply`: a diff of the working tree, applied in reverse, discards it. */
-export function undoneDiffFindings({ args, input }: Call, cwd: string): Finding[] {
-	const undoes = options(args).has("-R --reverse") && input.from.some((one) => one.args.includes("diff"));
+/** A diff of the working tree that is applied in reverse discards it. So does a commit that is unpacked over it. */
+export function pipedUndoFindings({ program, args, input }: Call, cwd: string): Finding[] {
+	const isFedBy = (command: string) => input.from.some((one) => one.args.includes(command));
+	const { has } = options(args);
+	const unpacksHere = /^-?\w*x/.test(args[0] ?? "") && !has("-C --directory");
+	const undoes = program === "tar" ? unpacksHere && isFedBy("archive") : has("-R --reverse") && isFedBy("diff");
 	return undoes ? overwrites("git-apply", cwd, []) : [];
 }
 
@@ -176,7 +179,7 @@ export function gitFindings(call: Call, place: Place): Finding[] {
 		return [finding("publish", "git-push", "pushes to a remote"), ...lost];
 	}
 	if (isDisposable(cwd, place) && !/^(config|credential|clone|init)$/.test(command)) return [];
-	const found = command === "apply" ? undoneDiffFindings(call, cwd) : commandFindings(git, place);
+	const found = command === "apply" ? pipedUndoFindings(call, cwd) : commandFindings(git, place);
 	if (shownOver(call).length) found.push(...overwrites(`git-${command}`, cwd, shownOver(call)));
 	// Nothing here can say what a repository elsewhere holds.
 	return call.remote || isUnknown(cwd) ? found.map((one) => ({ ...one, unless: undefined })) : found;

@@ -5,7 +5,7 @@ import { type Call, isGlob, isRehearsal, isUnknown, options, UNKNOWN } from "./c
 import { databaseFindings } from "./database.ts";
 import { downloads } from "./fetchers.ts";
 import { accessesOf, handlesFiles } from "./files.ts";
-import { gitFindings, undoneDiffFindings } from "./git.ts";
+import { gitFindings, pipedUndoFindings } from "./git.ts";
 import { MAX_LENGTH, Unclear } from "./limits.ts";
 import { moveTracker } from "./moves.ts";
 import { outgoingFindings } from "./outgoing.ts";
@@ -75,7 +75,7 @@ function programFindings(call: Call, place: Place, files: Reading["files"]): Fin
 		...killFindings(call),
 		...databaseFindings(call, place, files),
 		...(call.program === "git" ? gitFindings(call, place) : []),
-		...(call.program === "patch" ? undoneDiffFindings(call, call.cwd) : []),
+		...(/^(patch|tar)$/.test(call.program) && !isDisposable(call.cwd, place) ? pipedUndoFindings(call, call.cwd) : []),
 	];
 	if (found.length === 0) return verbFindings(call);
 	const staysInTemp = () =>

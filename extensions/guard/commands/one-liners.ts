@@ -1,4 +1,4 @@
-// Short programs in Python, JavaScript, Ruby, Perl and PHP, reduced to the shell commands that would do the same.
+// Short programs in Python, JavaScript, Ruby, Perl, PHP and the like, reduced to the shell commands that would do the same.
 import { quote } from "../../shared/shell-quote.ts";
 import { type Call, markGlobs, options, type Started, UNKNOWN } from "./call.ts";
 
@@ -13,6 +13,9 @@ export const INTERPRETERS = new Map([
 	["ruby", "-e"],
 	["perl", "-e -E"],
 	["php", "-r"],
+	["rscript", "-e"],
+	["julia", "-e --eval"],
+	["lua", "-e"],
 ]);
 
 const MAX_EFFECTS = 200;

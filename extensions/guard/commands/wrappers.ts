@@ -68,6 +68,12 @@ const WRAPPERS: Wrapper[] = [
 	{ starts: "sshpass", valued: "-p -f" },
 	{ starts: "heroku run|adb shell|wsl", valued: "-a --app -s", joins: true, remote: true },
 	{ starts: "(vagrant|fly|flyctl) ssh( console)?", code: "-c -C --command", skip: ALL, remote: true },
+	{
+		starts: "gcloud compute ssh|doctl compute ssh|eb ssh",
+		code: "-c --command --ssh-command",
+		skip: ALL,
+		remote: true,
+	},
 	{ starts: "git submodule foreach", joins: true },
 ];
 const PATTERNS = WRAPPERS.map((wrapper) => ({

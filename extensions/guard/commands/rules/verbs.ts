@@ -36,7 +36,7 @@ const LOCAL =
 /** Flags whose value is a name that the user made up. */
 const NAMING_FLAG = /^--?([ktg]|run|grep|name|filter|tests?|message|title|label|tag|target|search|query|\w*pattern)$/i;
 const SWITCH = /^--?([qysv]|quiet|yes|silent|verbose|force|debug|no-.*)$/;
-const DELETING_FLAG = /^--?(delete|destroy|purge|wipe|erase|drop|nuke|truncate)(-all)?$|^-rmr?$/;
+const DELETING_FLAG = /^--(delete|destroy|purge|wipe|erase|drop|nuke|truncate)(-all)?$|^-rmr?$/;
 const PUBLISHING_FLAG = /^--(push|upload|publish(-?image)?)(=(true|always))?$/i;
 const SCRIPT = /\.(sh|bash|py|[cm]?[jt]s|rb|pl|ps1|php)$/;
 const SOFTENS = /^(tests?|spec|check|lint|dry|preview|local|unused|cache)$/;
