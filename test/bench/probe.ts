@@ -5,10 +5,10 @@ export default function (pi) {
 	const delays = monitorEventLoopDelay({ resolution: 2 });
 	delays.enable();
 	pi.registerCommand("probe", {
-		async handler(_argument, ctx) {
+		async handler(probe, ctx) {
 			const stallMs = delays.max / 1e6;
 			globalThis.gc?.();
-			ctx.ui.notify(JSON.stringify({ stallMs, heapMb: process.memoryUsage().heapUsed / 1e6 }));
+			ctx.ui.notify(JSON.stringify({ probe, stallMs, heapMb: process.memoryUsage().heapUsed / 1e6 }));
 			await new Promise((resolve) => setTimeout(resolve, 10));
 			delays.reset();
 		},

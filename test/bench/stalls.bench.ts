@@ -1,9 +1,12 @@
 // Each command and tool of the whole bundle, used for the first time and again: how long it takes, and the longest that
 // it holds up Pi's event loop, and so typing. In a project of 20 files and in one of 20,000.
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { ROOT } from "../harness/home.ts";
+import { call } from "../harness/model.ts";
 import { makeRepo, scratch } from "../harness/scratch.ts";
+import { startTerminal } from "../harness/terminal.ts";
 import { familyWorld, startFamily } from "../shared/children/family.ts";
 import { time } from "./measure.ts";
 
@@ -61,40 +64,89 @@ function project(files) {
 	});
 }
 
-async function measureIn(files) {
-	const database = join(scratch(), "visits.db");
-	const rows = `WITH n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n LIMIT ${files}) SELECT id FROM n`;
-	new Database(database).exec(`CREATE TABLE visits AS ${rows}`).close();
-	const world = await familyWorld({ cwd: project(files), packages: [ROOT, join(import.meta.dirname, "probe.ts")] });
+/** Over RPC, where the end of a command is known exactly. */
+async function overRpc(world) {
 	const pi = await startFamily({ world });
 	const accept = ({ options }) => {
 		pi.reply(accept);
 		return options?.find((option) => /^(Files|Connect|Allow|Trust|Redo)/.test(option));
 	};
 	pi.reply(accept);
-	await pi.run("Hello.");
-	const figures = {};
-	async function record(name, round, action) {
-		await pi.command("/probe");
-		const ms = await time(action);
-		const { stallMs } = JSON.parse(await pi.command("/probe"));
-		figures[name] = { ...figures[name], [`${files} ${round}`]: `${Math.round(ms)} / ${Math.round(stallMs)}` };
-	}
-	for (const [index, round] of ["first", "again"].entries()) {
-		for (const [tool, input] of toolCalls(files, database, index)) {
-			await record([tool, tool === "stateql" ? input.command : []].flat().join(" "), round, async () => {
-				const { isError, text } = await pi.call(tool, input);
-				if (isError) throw new Error(`${tool}: ${text}`);
-			});
+	return {
+		run: pi.run,
+		async call(tool, input) {
+			const { isError, text } = await pi.call(tool, input);
+			if (isError) throw new Error(`${tool}: ${text}`);
+		},
+		probe: async () => JSON.parse(await pi.command("/probe")).stallMs,
+		stop: pi.stop,
+	};
+}
+
+/** In a terminal, where Focus draws too. A card gets its first choice, and a picker is dismissed. */
+async function inTerminal(world) {
+	const terminal = await startTerminal({ world });
+	let serial = 0;
+	async function run(text, ...steps) {
+		const last = `Done ${++serial}.`;
+		await terminal.submit(text, ...steps, { text: last });
+		for (let tries = 0; tries < 200; tries++) {
+			const before = terminal.screen();
+			await sleep(300);
+			if (terminal.screen() !== before || /indexing \d/.test(before)) continue;
+			if (/\besc \w+/.test(before)) terminal.press(/choose a checkpoint/.test(before) ? "Escape" : "Enter");
+			else if (text.startsWith("/") || before.includes(last)) return;
 		}
-		for (const command of COMMANDS) await record(command, round, () => pi.command(command));
+		throw new Error(`${text} did not end:\n${terminal.screen()}`);
+	}
+	return {
+		run,
+		call: (tool, input) => run(`Use ${tool}.`, call(tool, input)),
+		async probe() {
+			await terminal.submit(`/probe ${++serial}`);
+			const answer = new RegExp(`"probe":"${serial}","stallMs":([\\d.]+)`);
+			return Number(answer.exec(await terminal.see(answer))[1]);
+		},
+		stop: () => terminal.submit("/quit"),
+	};
+}
+
+async function measure(files, drive, env) {
+	const database = join(scratch(), "visits.db");
+	const rows = `WITH n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n LIMIT ${files}) SELECT id FROM n`;
+	new Database(database).exec(`CREATE TABLE visits AS ${rows}`).close();
+	const packages = [ROOT, join(import.meta.dirname, "probe.ts")];
+	const pi = await drive(await familyWorld({ cwd: project(files), packages, env }));
+	const figures = {};
+	async function record(name, action) {
+		await pi.probe();
+		figures[name] ??= [];
+		figures[name].push({ ms: await time(action), stallMs: await pi.probe() });
+	}
+	for (const round of [0, 1]) {
+		await record("a prompt", () => pi.run("Hello."));
+		for (const [tool, input] of toolCalls(files, database, round)) {
+			await record(tool === "stateql" ? `stateql ${input.command}` : tool, () => pi.call(tool, input));
+		}
+		for (const command of COMMANDS) await record(command, () => pi.run(command));
 	}
 	await pi.stop();
 	return figures;
 }
 
-/** Each cell is the time and the longest stall, in milliseconds. A tool's is that of a whole prompt that calls it. */
+/** Times are of the first use and the last; a tool's is that of a whole prompt that calls it. All are milliseconds. */
 export default async function () {
-	const [small, large] = [await measureIn(20), await measureIn(20_000)];
-	return Object.fromEntries(Object.keys(small).map((name) => [name, { ...small[name], ...large[name] }]));
+	const [small, large] = [await measure(20, overRpc), await measure(20_000, overRpc)];
+	// Pi and Node keep what they have compiled in the temporary folder.
+	const cold = await measure(20_000, inTerminal, { TMPDIR: scratch() });
+	const times = (uses) => `${Math.round(uses[0].ms)}, ${Math.round(uses.at(-1).ms)}`;
+	const stall = (uses) => Math.round(Math.max(...uses.map(({ stallMs }) => stallMs)));
+	const row = (name) => ({
+		"small: time": times(small[name]),
+		"large: time": times(large[name]),
+		"small: stall": stall(small[name]),
+		"large: stall": stall(large[name]),
+		"terminal, just installed: stall": stall(cold[name]),
+	});
+	return Object.fromEntries(Object.keys(small).map((name) => [name, row(name)]));
 }
