@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
+import { STRIP_TYPES } from "../shared/strip-types.ts";
 import type { Message, Requests } from "./indexer/protocol.ts";
 
 export class IndexerEnded extends Error {}
@@ -14,9 +15,9 @@ export class IndexerProcess {
 	#requests = 0;
 
 	constructor(signal: AbortSignal, onProgress: (percent: number) => void) {
-		const entry = fileURLToPath(new URL("./indexer/start.js", import.meta.url));
+		const entry = fileURLToPath(new URL("./indexer/main.ts", import.meta.url));
 		this.#child = fork(entry, [], {
-			execArgv: ["--max-semi-space-size=8"],
+			execArgv: [...STRIP_TYPES, "--max-semi-space-size=8"],
 			// The project's own NODE_OPTIONS, such as a loader or a debugger, are not for this process.
 			env: { ...process.env, NODE_OPTIONS: "" },
 			stdio: ["ignore", "ignore", "pipe", "ipc"],

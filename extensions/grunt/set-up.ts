@@ -2,6 +2,7 @@ import { createLocalBashOperations } from "@earendil-works/pi-coding-agent";
 import type { Host } from "../shared/capability.ts";
 import type { CommandRequest } from "../shared/contract/guard.ts";
 import { digestLog, logLines } from "../shared/log-digest.ts";
+import { shellPathOf } from "../shared/programs.ts";
 
 const SECONDS = 600;
 const LOG_LENGTH = 200_000;
@@ -15,7 +16,7 @@ export async function runSetUp({ pi, bus }: Host, request: CommandRequest, env: 
 	if (leave?.allowed === false) throw new Error(`grunt.setup was not run. ${leave.reason}`);
 	const decoder = new TextDecoder();
 	let log = "";
-	const { exitCode } = await createLocalBashOperations({ shellPath: pi.getSettings().shellPath })
+	const { exitCode } = await createLocalBashOperations({ shellPath: shellPathOf(pi) })
 		.exec(leave?.command ?? command, cwd, {
 			onData(data) {
 				log = (log + decoder.decode(data, { stream: true })).slice(-LOG_LENGTH);

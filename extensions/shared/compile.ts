@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { once } from "./capability.ts";
+import { pacer } from "./tree/pacer.ts";
 
 interface Source {
 	source: string;
@@ -14,7 +15,7 @@ interface Source {
 
 /** What jiti hands a module as `require`. Each extension has options of its own. */
 export interface Loader extends NodeJS.Require {
-	options?: { sourceMaps?: boolean; transform(source: Source): { code: string } };
+	options?: { sourceMaps?: boolean; transform(source: Source): { code: string }; pace?(): unknown };
 }
 
 /** Its binary is an optional dependency, which an install can lack. Pylon, and Guard above all, must load even so. */
@@ -35,7 +36,11 @@ export function compile({ source, filename }: Source): string | undefined {
 	// Oxc writes imports and exports for Vite's module runner, whose four names are bound to jiti's here.
 	return `"use strict";
 const __vite_ssr_exports__ = Object.defineProperty(exports, "__esModule", { value: true });
-const __vite_ssr_import__ = (id) => jitiImport(id);
+const __vite_ssr_import__ = async (id) => {
+	const imported = await jitiImport(id);
+	await require.options.pace?.();
+	return imported;
+};
 const __vite_ssr_dynamic_import__ = async (id) => jitiImport(await id);
 const __vite_ssr_import_meta__ = ${JSON.stringify(meta)};
 ${oxc.moduleRunnerTransformSync(filename, script.code).code}`;
@@ -44,6 +49,8 @@ ${oxc.moduleRunnerTransformSync(filename, script.code).code}`;
 /** Babel keeps the rest, and everything with `JITI_SOURCE_MAPS=1`, which gives stack traces the source's lines. */
 export function compileQuickly({ options }: Loader): void {
 	if (!options || options.sourceMaps) return;
+	// Left alone, the loader goes through a whole tree of imports without a pause.
+	options.pace = pacer();
 	const babel = options.transform;
 	options.transform = (module) => {
 		const code = module.ts && module.async ? compile(module) : undefined;

@@ -26,7 +26,7 @@ function memoryOf(pi) {
 	const rows = execFileSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,rss=,args="], { encoding: "utf8" });
 	const megabytes = (pattern) => Math.round(new RegExp(pattern, "m").exec(rows)[1] / 1024);
 	const { pid } = pi.child;
-	return { piMB: megabytes(`^ *${pid} +\\d+ +(\\d+)`), indexerMB: megabytes(`^ *\\d+ +${pid} +(\\d+) .*start\\.js`) };
+	return { piMB: megabytes(`^ *${pid} +\\d+ +(\\d+)`), indexerMB: megabytes(`^ *\\d+ +${pid} +(\\d+) .*indexer/main`) };
 }
 
 async function figuresOf(cwd, names) {

@@ -14,7 +14,7 @@ const find = (query) => call("symbol_search", { query });
 const where = async (pi, query) => (await pi.call("symbol_search", { query })).text.split(" ")[0];
 const databaseOf = ({ agentDir }) => join(agentDir, "pylon/index/contents.sqlite");
 const processes = () => execFileSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,stat=,args="], { encoding: "utf8" });
-const indexerOf = (pi) => Number(new RegExp(`^ *(\\d+) +${pi.child.pid} .*start\\.js`, "m").exec(processes())[1]);
+const indexerOf = (pi) => Number(new RegExp(`^ *(\\d+) +${pi.child.pid} .*indexer/main`, "m").exec(processes())[1]);
 
 test("results follow tools, scripts, outside changes and branches, and an unchanged project runs no Git", async () => {
 	const cwd = makeRepo({ "src/a.py": "def first(): pass\n", ".gitignore": "out/\n", ".env": "first=1\n" });
@@ -107,7 +107,7 @@ test("the home folder is declined", async () => {
 	const world = await makeWorld({ packages });
 	const pi = await startPi({ world: { ...world, cwd: world.env.HOME } });
 	expect((await pi.call("symbol_search", { query: "a" })).text).toContain("because it is your home folder");
-	await expect.poll(processes).not.toMatch(new RegExp(` ${pi.child.pid} .*start\\.js`));
+	await expect.poll(processes).not.toMatch(new RegExp(` ${pi.child.pid} .*indexer/main`));
 });
 
 test("the packed package searches from a subfolder, lends its tools, and lets a one-shot Pi exit", async () => {

@@ -214,9 +214,9 @@ test("Seatbelt's profile denies writes, then follows the mounts in order", () =>
 		{ path: "/c", mode: "hide" },
 	];
 	const rules = BACKENDS.darwin.arguments(mounts, "")[1].split("\n");
-	expect([rules[0], ...rules.slice(2)]).toEqual([
+	expect([rules[0], ...rules.slice(3)]).toEqual([
 		"(version 1)(allow default)(deny file-write*)",
-		'(allow file-read* (subpath "/a \\"b\\""))(allow file-write* (subpath "/a \\"b\\""))',
+		'(allow file-read* file-write* (subpath "/a \\"b\\""))(deny file-write-unlink (literal "/a \\"b\\""))',
 		'(deny file-read* file-write* (subpath "/c"))(deny network-outbound (subpath "/c"))',
 	]);
 });

@@ -5,7 +5,7 @@ import { digestAll, type Source } from "./source.ts";
 
 /** Runs `work` with a `digestAll` that has a thread of its own. */
 export async function withThread(work: (digestBatch: typeof digestAll) => Promise<void>): Promise<void> {
-	const thread = new Worker(new URL("./start.js", import.meta.url));
+	const thread = new Worker(new URL(import.meta.url));
 	try {
 		await work(async (sources) => {
 			thread.postMessage(sources);

@@ -57,10 +57,14 @@ const seatbelt: Backend = {
 			const where = `(subpath ${JSON.stringify(path)})`;
 			// To Seatbelt, connecting to a socket such as the SSH agent's is no access to a file.
 			if (mode === "hide") return `(deny file-read* file-write* ${where})(deny network-outbound ${where})`;
-			return `(allow file-read* ${where})(${mode === "write" ? "allow" : "deny"} file-write* ${where})`;
+			if (mode === "read") return `(allow file-read* ${where})(deny file-write* ${where})`;
+			// Like a mount point, it cannot itself be renamed or removed.
+			return `(allow file-read* file-write* ${where})(deny file-write-unlink (literal ${JSON.stringify(path)}))`;
 		});
 		const streams = '(allow file-write* (regex #"^/dev/(null|zero|tty.*|ptmx|dtracehelper|fd/.*|std(out|err))$"))';
-		return ["-p", ["(version 1)(allow default)(deny file-write*)", streams, ...rules].join("\n")];
+		// Bash puts a here-document in a file, in the first temporary folder that it may write to.
+		const hereDocuments = '(allow file-write* (regex #"^/private/(tmp|var/tmp|var/folders/.+/T)(/sh-thd[^/]*)?$"))';
+		return ["-p", ["(version 1)(allow default)(deny file-write*)", streams, hereDocuments, ...rules].join("\n")];
 	},
 };
 

@@ -1,6 +1,7 @@
 import { createBashToolDefinition, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Host } from "../capability.ts";
 import type { Brief } from "../contract/children.ts";
+import { shellPathOf } from "../programs.ts";
 import { READERS } from "../read-only-tools.ts";
 
 export const CHANGERS = ["bash", "powershell", "edit", "write"];
@@ -14,10 +15,9 @@ export async function toolsFor({ pi, bus }: Host, modelId: string, { tools, cust
 	);
 	const definitions = [...editing, ...customTools];
 	if (cwd && env && names.includes("bash")) {
-		const { shellPath, shellCommandPrefix: commandPrefix } = pi.getSettings();
 		const bash = createBashToolDefinition(cwd, {
-			shellPath,
-			commandPrefix,
+			shellPath: shellPathOf(pi),
+			commandPrefix: pi.getSettings().shellCommandPrefix,
 			spawnHook: (spawn) => ({ ...spawn, env: { ...spawn.env, ...env } }),
 		});
 		definitions.push(bash as ToolDefinition);
