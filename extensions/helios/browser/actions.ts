@@ -1,5 +1,6 @@
 // The actions on one page.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Locator } from "playwright-core";
 import { type Image, need, png, textToType } from "../calls.ts";
 import type { Step } from "../index.ts";
 import type { ElementAction, Tab } from "./tab.ts";
@@ -52,19 +53,19 @@ export const MOVES: Partial<Record<Step["action"], (scene: Scene) => Promise<unk
 	},
 };
 
-async function screenshot(scene: Scene): Promise<Image> {
+function takePicture(scene: Scene, mask: Locator[] = []): Promise<Buffer> {
 	const { tab, step, signal } = scene;
-	await tab.settle();
-	const options = {
-		scale: "css",
-		timeout: 20_000,
-		signal,
-		mask: await tab.secrets.covers(),
-		maskColor: "grey",
-	} as const;
-	if (step.ref) return png(await onTarget(scene, (element, own) => element.screenshot({ ...options, ...own })));
+	const options = { scale: "css", timeout: 20_000, signal, mask, maskColor: "grey" } as const;
+	if (step.ref) return onTarget(scene, (element, own) => element.screenshot({ ...options, ...own }));
 	const clip = { x: 0, y: 0, width: TALLEST_SCREENSHOT, height: TALLEST_SCREENSHOT };
-	return png(await tab.page.screenshot({ ...options, ...(step.full && { fullPage: true, clip }) }));
+	return tab.page.screenshot({ ...options, ...(step.full && { fullPage: true, clip }) });
+}
+
+/** Most pages show no secret, so the picture is taken while they are looked for. */
+async function screenshot(scene: Scene): Promise<Image> {
+	await scene.tab.settle();
+	const [plain, covers] = await Promise.all([takePicture(scene), scene.tab.secrets.covers()]);
+	return png(covers.length > 0 ? await takePicture(scene, covers) : plain);
 }
 
 export const READINGS: Partial<Record<Step["action"], (scene: Scene) => Promise<string | Image>>> = {

@@ -89,18 +89,18 @@ export class PageSecrets {
 	}
 
 	async #coversIn(frame: Frame): Promise<Locator[]> {
-		const fields = frame.locator(FIELDS);
-		const [found, values] = await Promise.all([
-			this.#read(frame, true),
-			// In the order that `nth` goes by.
-			fields.evaluateAll((all: PageNode[]) => all.map(({ value }) => value ?? "")),
-		]);
-		const shown = [found?.text, ...values].join("\n");
+		const { text = "", values = [] } = (await this.#read(frame, true)) ?? {};
+		const shown = [text, ...values].join("\n");
 		const masked = (await this.#mask(shown)).split("\n");
 		const secrets = [...new Set(shown.split("\n").flatMap((line, index) => maskedParts(line, masked[index] ?? "")))];
 		const isSecret = (value: string) => this.passwords.has(oneLine(value)) || secrets.some((it) => value.includes(it));
+		const fields = frame.locator(FIELDS);
+		// Among shadow roots, `nth` counts in an order of its own.
+		const inOrder = values.some(isSecret)
+			? await fields.evaluateAll((all: PageNode[]) => all.map(({ value }) => value ?? ""))
+			: [];
 		return [
-			...values.flatMap((value, index) => (isSecret(value) ? fields.nth(index) : [])),
+			...inOrder.flatMap((value, index) => (isSecret(value) ? fields.nth(index) : [])),
 			...secrets.map((secret) => frame.getByText(secret)),
 		];
 	}
