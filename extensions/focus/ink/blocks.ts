@@ -1,11 +1,9 @@
 import { getMarkdownTheme, type Theme } from "@earendil-works/pi-coding-agent";
-import { Markdown, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import type { ReactNode } from "react";
+import { Markdown, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { clean, oneLine, reveal } from "../../shared/text.ts";
-import { SYMBOLS, sparkline, widest } from "../../shared/ui/plain-text.ts";
+import { pad, SYMBOLS, sparkline, widest } from "../../shared/ui/plain-text.ts";
 import type { Block, ListItem, Mark, Tone } from "../../shared/ui/views.ts";
 import { paint, paintDiff } from "../theme.ts";
-import { column, draw, hanging, line, text } from "./elements.ts";
 import { tableLines } from "./table.ts";
 
 const MARK_TONES: Record<Mark, Tone> = {
@@ -18,38 +16,40 @@ const MARK_TONES: Record<Mark, Tone> = {
 	failed: "error",
 };
 
+/** A label of fixed width, with texts wrapped beside it. */
+const beside = (label: string, labelWidth: number, texts: string[], width: number): string[] =>
+	texts
+		.flatMap((text) => wrapTextWithAnsi(text, Math.max(1, width - labelWidth)))
+		.map((part, index) => pad(index ? "" : label, labelWidth) + part);
+
 /** With `brief`, each item keeps to one line. */
-export function list(items: ListItem[], theme: Theme, brief = false): ReactNode {
+export function listLines(items: ListItem[], theme: Theme, width: number, brief = false): string[] {
 	const labels = items.map(({ mark = "bullet", label = SYMBOLS[mark] }) => oneLine(label));
-	const labelWidth = Math.min(widest(labels), 8) + 1;
-	const rows = items.map(({ mark = "bullet", ...item }, index) => {
+	const labelWidth = widest(labels) + 1;
+	return items.flatMap(({ mark = "bullet", ...item }, index) => {
 		const isPast = mark === "done" || mark === "skipped";
 		const words = theme.fg(isPast ? "dim" : "text", brief ? oneLine(item.text) : clean(item.text));
 		const note = item.note ? `  ${theme.fg("dim", oneLine(item.note))}` : "";
-		return hanging(
-			paint(theme, MARK_TONES[mark], labels[index] ?? ""),
-			labelWidth,
-			(brief ? line : text)((mark === "skipped" ? theme.strikethrough(words) : words) + note),
-			item.detail && !brief ? text(theme.fg("muted", clean(item.detail))) : null,
-		);
+		const main = (mark === "skipped" ? theme.strikethrough(words) : words) + note;
+		const detail = item.detail ? [theme.fg("muted", clean(item.detail))] : [];
+		const texts = brief ? [truncateToWidth(main, width - labelWidth, "…")] : [main, ...detail];
+		return beside(paint(theme, MARK_TONES[mark], labels[index] ?? ""), labelWidth, texts, width);
 	});
-	return column({}, ...rows);
 }
 
-function fields({ rows }: Block & { kind: "fields" }, theme: Theme, width: number): ReactNode {
+function fieldLines({ rows }: Block & { kind: "fields" }, theme: Theme, width: number): string[] {
 	const labels = rows.map(({ label }) => oneLine(label));
 	const labelWidth = widest(labels.filter((label) => visibleWidth(label) <= width * 0.45)) + 2;
-	const drawn = rows.map(({ value, tone }, index) => {
+	return rows.flatMap(({ value, tone }, index) => {
 		const label = theme.fg("muted", labels[index] ?? "");
-		const content = text(paint(theme, tone, clean(value)));
+		const content = [paint(theme, tone, clean(value))];
 		return visibleWidth(label) < labelWidth
-			? hanging(label, labelWidth, content)
-			: column({}, text(label), hanging("", labelWidth, content));
+			? beside(label, labelWidth, content, width)
+			: [...wrapTextWithAnsi(label, width), ...beside("", labelWidth, content, width)];
 	});
-	return column({}, ...drawn);
 }
 
-// Ink lays out by the cell, which is slow for a long command or diff, so running text takes Pi's wrapping.
+// Ink lays out by the cell, which is slow for a long command, diff or list, so these take Pi's wrapping.
 function blockLines(block: Block, theme: Theme, width: number): string[] {
 	const wrap = (content: string, room = width) => wrapTextWithAnsi(content, room);
 	switch (block.kind) {
@@ -66,9 +66,9 @@ function blockLines(block: Block, theme: Theme, width: number): string[] {
 		case "diff":
 			return paintDiff(theme, reveal(block.text).trimEnd().split("\n")).flatMap((part) => wrap(part));
 		case "fields":
-			return block.rows.length ? draw(fields(block, theme, width), width) : [];
+			return fieldLines(block, theme, width);
 		case "list":
-			return block.items.length ? draw(list(block.items, theme), width) : [];
+			return listLines(block.items, theme, width);
 		case "table":
 			return tableLines(block, theme, width);
 		case "chart":

@@ -2,7 +2,7 @@ import type { Theme } from "@earendil-works/pi-coding-agent";
 import { clean, oneLine } from "../../shared/text.ts";
 import type { ListItem, Report } from "../../shared/ui/views.ts";
 import { paint } from "../theme.ts";
-import { drawBlocks, list } from "./blocks.ts";
+import { drawBlocks, listLines } from "./blocks.ts";
 import { column, draw, line, text } from "./elements.ts";
 
 function heading({ title, subtitle, tone, blocks }: Report, theme: Theme): string {
@@ -28,15 +28,13 @@ function around(items: ListItem[], most: number): ListItem[] {
 }
 
 export function drawWidget(view: Report, maxItems: number, theme: Theme, width: number): string[] {
-	const body = (view.blocks ?? []).map((block) =>
+	const body = (view.blocks ?? []).flatMap((block) =>
 		block.kind === "list"
-			? list(around(block.items, maxItems), theme, true)
-			: column(
-					{},
-					...drawBlocks([block], theme, width - 4)
-						.slice(0, maxItems)
-						.map(line),
-				),
+			? listLines(around(block.items, maxItems), theme, width - 4, true)
+			: drawBlocks([block], theme, width - 4).slice(0, maxItems),
 	);
-	return draw(column({ paddingX: 1 }, line(heading(view, theme)), column({ paddingLeft: 2 }, ...body)), width);
+	return draw(
+		column({ paddingX: 1 }, line(heading(view, theme)), column({ paddingLeft: 2 }, ...body.map(line))),
+		width,
+	);
 }
