@@ -6,7 +6,7 @@ import { createEditToolDefinition, createReadToolDefinition } from "@earendil-wo
 import { workbench } from "../edit/workbench.ts";
 import { PRICES, ROOT } from "../harness/home.ts";
 import { tokens } from "../harness/model.ts";
-import { medianMs, ratio } from "./measure.ts";
+import { medianMs, ratio, time } from "./measure.ts";
 
 const SOURCES = join(ROOT, "node_modules/@earendil-works/pi-coding-agent/dist/core");
 const EDIT_SIZES = [1, 3, 10, 30];
@@ -83,12 +83,18 @@ async function speedFigures(label, lineCount) {
 	);
 	const textMs = await timed((at) => bench.replace("ours", line(at + 20), "x"));
 	const patchMs = await timed((at) => bench.patch("*** Update File: ours", `-${line(at + 40)}`, "+x"));
+	const sections = Array.from({ length: 200 }, (_, at) => `*** Update File: ours\n-${line(lineCount - 300 + at)}\n+x`);
+	const sectionsMs = await time(async () => {
+		const { isError, text } = await bench.patch(...sections);
+		if (isError) throw new Error(text);
+	});
 	stalls.disable();
 	return {
 		[`${label}ReadInPiReads`]: ratio(readMs, piReadMs),
 		[`${label}LineEditInPiEdits`]: ratio(linesMs, piEditMs),
 		[`${label}TextEditInPiEdits`]: ratio(textMs, piEditMs),
 		[`${label}PatchInPiEdits`]: ratio(patchMs, piEditMs),
+		[`${label}PatchOf200SectionsInPatches`]: ratio(sectionsMs, patchMs),
 		[`${label}PiEditMs`]: ratio(piEditMs, 1),
 		[`${label}LongestStallMs`]: Math.round(stalls.max / 1e6),
 	};

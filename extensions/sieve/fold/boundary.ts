@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { BoundaryResult, ExtensionContext, TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import { type Host, load } from "../../shared/capability.ts";
 import { readIfSmall } from "../disk.ts";
@@ -16,11 +17,15 @@ export async function foldIfDue(
 	const { "sieve.mode": mode, "sieve.keepTokens": keepTokens } = await settings.get();
 	const policy = policyFor(ctx.model, keepTokens);
 	if (mode !== "on" || !isFoldDue(contextEntries, policy)) return undefined;
-	const drafts = (await load(() => import("./fold.ts"))).fold(contextEntries, policy, {
+	const { fold } = await load(() => import("./fold.ts"));
+	// Loading, folding and Pi's taking of the entries would otherwise hold up typing as one.
+	await setImmediate();
+	const drafts = fold(contextEntries, policy, {
 		cwd: ctx.cwd,
 		branch: () => ctx.sessionManager.getBranch(),
 		readFile: readIfSmall,
 		mask: await host.bus.ask("guard.masker"),
 	});
-	return { entries: [...entries, ...drafts] };
+	await setImmediate();
+	return drafts.length ? { entries: [...entries, ...drafts] } : undefined;
 }

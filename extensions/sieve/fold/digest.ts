@@ -66,10 +66,12 @@ export function digest(context: Context, policy: Policy, around: Surroundings): 
 	const changed = files.keepCurrent(around.readFile);
 	const stepsFrom = (index: number) => context.slice(index).filter(startsStep).length;
 	const filesAt = (index: number) => workingSet(files, policy.workingSet, stepsFrom(index));
+	const latestCut = findCut(context, policy.tail);
+	const filesAtLatest = filesAt(latestCut);
 	// Work that is not on files, such as searches and queries, keeps more steps in the room that files leave.
-	const spare = policy.workingSet - filesAt(findCut(context, policy.tail)).length / CHARS_PER_TOKEN;
+	const spare = policy.workingSet - filesAtLatest.length / CHARS_PER_TOKEN;
 	const cut = findCut(context, policy.tail + Math.max(0, spare));
-	const shown = filesAt(cut);
+	const shown = cut === latestCut ? filesAtLatest : filesAt(cut);
 
 	const staying = context.filter((entry, index) => index >= cut || (entry.messages.length > 0 && !canFold(entry)));
 	// A compaction's own summary stays in the context, so this one takes up where that ends. But not every
