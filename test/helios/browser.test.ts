@@ -238,6 +238,8 @@ describe.skipIf(missing("chromium"))("helios_browser", () => {
 
 		expect(await pi.browser("attach", { port })).toMatchObject({ isError: true, text: "The user did not allow it." });
 		expect(pi.dialogs[0].title).toContain(`127.0.0.1:${port}`);
+		expect(pi.dialogs[0].title).not.toContain("cannot be undone");
+		expect(pi.dialogs[0].options[0]).toBe("Deny");
 		pi.reply("Attach", "Attach");
 		expect((await pi.browser("attach", { port: site.port })).text).toContain("not a browser's debugging endpoint");
 		expect((await pi.browser("attach", { port })).text).toContain("1. Mine");

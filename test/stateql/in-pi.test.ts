@@ -125,6 +125,7 @@ test("a card says when a file is a store, and a mistyped path creates nothing", 
 		pi.answer("Deny");
 		await pi.fails("connect", { target });
 		expect([pi.card(), pi.dialogs.at(-1).options[0]]).toEqual([expect.stringContaining(warning), "Deny"]);
+		expect(pi.card()).not.toContain("cannot be undone");
 	}
 	await pi.ok("connect", { target: "shop.db", read_only: false });
 	for (const sql of ["ATTACH 'link.db' AS other", "VACUUM INTO 'copy.db'"])

@@ -173,7 +173,7 @@ export class Call {
 		if (this.#browser.session) throw new Error("A browser is already open. Use close first.");
 		const consequence = "The agent could read every tab, and act as you on every site where you are signed in.";
 		const request = { title: "Let the agent use your browser?", subject: `127.0.0.1:${port}`, consequence };
-		await this.#pi.askConsent({ ...request, label: "Attach", dangerous: true });
+		await this.#pi.askConsent({ ...request, label: "Attach", risky: true });
 		const session = await this.#browser.attach(port);
 		this.#output.push("Attached. navigate opens a new tab; tabs switches to one of these:", await session.list());
 	}

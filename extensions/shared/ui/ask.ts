@@ -15,6 +15,8 @@ export async function ask(host: Host, dialog: Dialog, cancel?: AbortSignal): Pro
 export interface Confirmation extends Omit<Card, "kind" | "initial"> {
 	/** Offers to refuse with words for the model. Leave it off where the user, not the model, started the act. */
 	guidance?: boolean;
+	/** Preselects the refusal, as `dangerous` does, for an act that needs a second look but can be undone. */
+	risky?: boolean;
 }
 
 export type Decision =
@@ -25,7 +27,7 @@ export type Decision =
 /** The confirmation card. `choices` are the ways to say yes; the ways to refuse are added here. */
 export async function confirm(
 	host: Host,
-	{ guidance, ...card }: Confirmation,
+	{ guidance, risky, ...card }: Confirmation,
 	cancel?: AbortSignal,
 ): Promise<Decision> {
 	if (!host.ctx.hasUI) return { allowed: false, reason: "It needs the user's approval, and nobody is there to ask." };
@@ -35,7 +37,7 @@ export async function confirm(
 				{ id: "guide", label: "Deny with guidance", prompt: "What should the agent do instead?" },
 			]
 		: [{ id: "deny", label: "Cancel" }];
-	const initial = card.dangerous ? "deny" : undefined;
+	const initial = card.dangerous || risky ? "deny" : undefined;
 	const reply = await ask(host, { ...card, kind: "card", choices: [...card.choices, ...refusals], initial }, cancel);
 	const choice = card.choices.find(({ id }) => id === reply?.id);
 	if (choice) return { allowed: true, choice: choice.id };

@@ -23,7 +23,7 @@ function sourceOf(desk: Desk, { target, env, tls, read_only }: Input, saved?: So
 	const resolved = resolveSource(source, desk.host.ctx.cwd).target;
 	const warning = warningOf(resolved, desk.host.ctx.cwd);
 	const body = [{ kind: "fields" as const, rows: targetFields(source, resolved) }, ...warningBlocks(warning)];
-	return { source, target: resolved, card: { body, dangerous: warning !== undefined } };
+	return { source, target: resolved, card: { body, risky: warning !== undefined } };
 }
 
 export const connect: Handler = async (desk, input, limits) => {

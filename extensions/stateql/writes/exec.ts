@@ -75,11 +75,10 @@ export async function confirmAndWrite(
 		return toolResult(`${receiptText(earlier)}. That was an earlier call with this key: nothing was written now.`);
 
 	const preview = await check();
-	const dangerous = Boolean(
-		preview.danger ?? (connection.target.engine === "sqlite" && warningOf(connection.target, ctx.cwd)),
-	);
+	const dangerous = preview.danger !== undefined;
+	const risky = connection.target.engine === "sqlite" && warningOf(connection.target, ctx.cwd) !== undefined;
 	await desk.confirm(
-		{ title: "Run this write?", body: cardBody(write, preview, ctx.cwd), dangerous },
+		{ title: "Run this write?", body: cardBody(write, preview, ctx.cwd), dangerous, risky },
 		"Run it",
 		input,
 		limits,
