@@ -2,7 +2,6 @@ import { type ExecFileException, execFile } from "node:child_process";
 import { resolve, sep } from "node:path";
 import { promisify } from "node:util";
 
-// Not execa, whose import would hold up a session's first prompt.
 const run = promisify(execFile);
 
 /** Git for Windows knows this name, and not the one that Node has for it there. */

@@ -59,7 +59,7 @@ async function runInPiShell(command: string, { cwd, shellPath, signal, onOutput 
 async function runWatched(command: string, { cwd, shellPath, signal, onOutput }: Options): Promise<number> {
 	const { shell, args } = getShellConfig(shellPath);
 	const mark = randomUUID();
-	// Not execa, which settles only when the pipes close: a job's shell can end long before its children do.
+	// Its exit and the closing of its pipes are awaited apart: a job's shell can end long before its children do.
 	const leader = spawn(shell, [...args, command], {
 		detached: true,
 		cwd,

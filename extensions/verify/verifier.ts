@@ -1,4 +1,4 @@
-import type { Host } from "../shared/capability.ts";
+import { type Host, takeTurns } from "../shared/capability.ts";
 import type { VerifyState } from "../shared/contract/verify.ts";
 import type { Verification } from "../shared/records/verification.ts";
 import { openTree } from "../shared/tree/open.ts";
@@ -39,7 +39,7 @@ export class Verifier {
 	/** Has the logs, which the branch does not. */
 	lastResults: { tree?: string; results: Result[] } | undefined;
 	readonly #run: () => Run | undefined;
-	#refreshing: Promise<unknown> = Promise.resolve();
+	readonly #inTurn = takeTurns();
 	#poll: NodeJS.Timeout | undefined;
 
 	static async open(host: Host, run: () => Run | undefined): Promise<Verifier> {
@@ -71,10 +71,7 @@ export class Verifier {
 
 	/** Looks at the files, and records what has become of the last result. */
 	refresh(): Promise<Standing> {
-		const refresh = () => this.#refresh();
-		const standing = this.#refreshing.then(refresh, refresh);
-		this.#refreshing = standing;
-		return standing;
+		return this.#inTurn(() => this.#refresh());
 	}
 
 	/** The same for when nobody waits: a tree that cannot be read has not been verified. */

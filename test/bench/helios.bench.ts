@@ -2,7 +2,7 @@
 // and the longest that Pi's event loop is held up.
 import { join } from "node:path";
 import { chromium } from "playwright-core";
-import { findProgram } from "../../extensions/helios/programs.ts";
+import { findProgram } from "../../extensions/shared/programs.ts";
 import { tokens } from "../harness/model.ts";
 import { refOf, serve, startHelios } from "../helios/site.ts";
 import { median, ratio, time } from "./measure.ts";
@@ -43,7 +43,7 @@ export default async function measure() {
 	await pi.call("helios_capture", { title: "" });
 	await stallMs();
 	const figures = { startMs: (await ours("start")).ms, startStallMs: await stallMs() };
-	const browser = await chromium.launch({ executablePath: findProgram("chromium"), args: ["--disable-quic"] });
+	const browser = await chromium.launch({ executablePath: findProgram(["chromium"]), args: ["--disable-quic"] });
 	const page = await browser.newPage();
 	// An agent on bare Playwright also has to look at the page after it acts.
 	const look = () => page.ariaSnapshot({ mode: "ai" });

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { decode } from "fast-png";
 import { describe, expect, test } from "vitest";
-import { findProgram } from "../../extensions/helios/programs.ts";
+import { findProgram } from "../../extensions/shared/programs.ts";
 import { extension } from "../harness/home.ts";
 import { call, textOf } from "../harness/model.ts";
 import { missing } from "../harness/programs.ts";
@@ -228,7 +228,7 @@ describe.skipIf(missing("chromium"))("helios_browser", () => {
 		const profile = shortTemp();
 		const { chromium } = await import("playwright-core");
 		const users = await chromium.launchPersistentContext(profile, {
-			executablePath: findProgram("chromium"),
+			executablePath: findProgram(["chromium"]),
 			args: ["--remote-debugging-port=0", "--disable-quic"],
 		});
 		stopLater(() => users.close());

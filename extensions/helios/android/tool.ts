@@ -1,4 +1,5 @@
 import { type Host, load, takeTurns } from "../../shared/capability.ts";
+import { shellPathOf } from "../../shared/programs.ts";
 import { refuseInPlanMode } from "../../shared/refusals.ts";
 import { openSettings, type Settings } from "../../shared/settings/settings.ts";
 import { toolResult } from "../../shared/tool-result.ts";
@@ -48,7 +49,7 @@ export class AndroidTool {
 
 	async #perform(input: AndroidInput, signal: AbortSignal): Promise<Result> {
 		signal.throwIfAborted();
-		const sdk = new Sdk(await this.#settings.get(), this.#host.pi.getSettings().shellPath);
+		const sdk = new Sdk(await this.#settings.get(), shellPathOf(this.#host.pi));
 		// Guard masks results, but would not know a secret that paging had cut in two.
 		const mask = (await this.#host.bus.ask("guard.masker")) ?? String;
 		switch (input.action) {

@@ -1,13 +1,15 @@
 // X11, through xprop, xwininfo and xwd. They are given a window's number, never its title.
+
+import { findProgram } from "../../shared/programs.ts";
 import type { serve } from "../pixels.ts";
-import { findProgram, outputOf } from "../programs.ts";
+import { outputOf } from "../programs.ts";
 import { Thread } from "../thread/thread.ts";
 import type { Desktop, Window } from "./tool.ts";
 
 const PROGRAMS = ["xprop", "xwininfo", "xwd"];
 
 const run = (program: string, args: string[], signal?: AbortSignal) =>
-	outputOf(findProgram(program) ?? program, args, { env: { ...process.env, LC_ALL: "C" }, signal });
+	outputOf(findProgram([program]) ?? program, args, { env: { ...process.env, LC_ALL: "C" }, signal });
 
 async function topLevel(signal?: AbortSignal): Promise<string[]> {
 	const managed = await run("xprop", ["-root", "_NET_CLIENT_LIST"], signal).then(String, (cause) => {
@@ -39,7 +41,7 @@ async function describe(id: string, signal?: AbortSignal): Promise<Window[]> {
 export const x11: Desktop = {
 	async list(signal) {
 		if (!process.env.DISPLAY) throw new Error("There is no X display, so there is no window to capture.");
-		const absent = PROGRAMS.filter((program) => !findProgram(program));
+		const absent = PROGRAMS.filter((program) => !findProgram([program]));
 		if (absent.length > 0) {
 			throw new Error(`Capture needs ${absent.join(", ")}. On Debian and Ubuntu, install x11-utils and x11-apps.`);
 		}

@@ -1,7 +1,8 @@
 // What a card says of a database.
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
+import { canonical } from "../../shared/canonical.ts";
 import { isWithin, projectRoot } from "../../shared/paths.ts";
 import { isSecretFile } from "../../shared/secret-files.ts";
 import { reveal } from "../../shared/text.ts";
@@ -11,16 +12,14 @@ import { addressOf, ENGINE_NAMES, isLocal, type Source, type Target } from "./ta
 
 export type Field = (Block & { kind: "fields" })["rows"][number];
 
-const real = (folder: string) => (existsSync(folder) ? realpathSync.native(folder) : folder);
-
 function fileWarning(path: string, cwd: string): string | undefined {
-	if ([getAgentDir(), storeHome()].some((folder) => isWithin(path, real(folder))))
+	if ([getAgentDir(), storeHome()].some((folder) => isWithin(path, canonical(folder))))
 		return "This is one of Pi's or Pylon's own stores.";
 	if (isSecretFile(path)) return "By its name, this file holds secrets.";
 	if ((statSync(path, { throwIfNoEntry: false })?.nlink ?? 0) > 1)
 		return "This file is a hard link, so it may be any database on this disk.";
-	const root = real(projectRoot(cwd));
-	if (isWithin(path, root) && !isWithin(real(homedir()), root)) return undefined;
+	const root = canonical(projectRoot(cwd));
+	if (isWithin(path, root) && !isWithin(canonical(homedir()), root)) return undefined;
 	return /[\\/](\.[^\\/]+|Library|AppData|ProgramData|snap|secrets)[\\/]|^(\/private)?\/(etc|var\/(lib|db))\//.test(
 		path,
 	)
