@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { isTrainedOnPatches } from "../../extensions/edit/tools.ts";
 import { revisionTag } from "../../extensions/shared/numbered.ts";
 import { extension, only } from "../harness/home.ts";
@@ -114,7 +114,8 @@ test("apply_patch is a grammar tool for the models trained on it, and only for t
 		models: [{ ...model, id: "gpt-5", compat: { supportsOpenAIGrammarTools: true } }],
 	}))`);
 	const pi = await start({ packages: [provider] });
-	await pi.send({ type: "set_model", provider: "other", modelId: "gpt-5" });
+	// Pi lists a new provider's models a moment after it is registered.
+	await vi.waitFor(() => pi.send({ type: "set_model", provider: "other", modelId: "gpt-5" }), 10_000);
 	await pi.call("apply_patch", { patch: patchOf("*** Update File: old", "-x", "+y") });
 	expect(contentOf(pi, "old")).toBe("caf\xe9\r\ny\r\n");
 	expect(JSON.stringify(toolsOf(pi).apply_patch)).toContain('"syntax":"lark"');
