@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { extname, join } from "node:path";
 import { type Host, load, once, takeTurns } from "../shared/capability.ts";
+import { pacer } from "../shared/pacer.ts";
 import { storePath } from "../shared/paths.ts";
 import { openTree } from "../shared/tree/open.ts";
-import { pacer } from "../shared/tree/pacer.ts";
 import type { Entry } from "../shared/tree/types.ts";
 import type { WorkingTree } from "../shared/tree/working-tree.ts";
 import { showStatus } from "../shared/ui/show.ts";

@@ -9,10 +9,11 @@ import { plainWidget, REPORT_ENTRY } from "../shared/ui/show.ts";
 import type { Report, Tone } from "../shared/ui/views.ts";
 import { cached } from "./cached.ts";
 import { footer, header } from "./chrome.ts";
-import type { Ink } from "./ink/loader.ts";
 import { toolRenderers } from "./rows/renderers.ts";
 import { FOCUS_SETTINGS, type Preferences } from "./settings.ts";
 import { wearDefaultTheme } from "./theme.ts";
+
+type Ink = typeof import("./ink/report.ts");
 
 /** What Focus keeps on the terminal. */
 export interface Screen {
@@ -23,7 +24,6 @@ export interface Screen {
 	/** Widgets make room for a dialog, which must never be cut. */
 	setDialogOpen(open: boolean): void;
 	ring(): void;
-	loadInk(): Promise<Ink>;
 }
 
 /** The user's own file is all that can be read before the session starts. */
@@ -44,7 +44,7 @@ export async function createScreen(host: Host): Promise<Screen> {
 	let ink: Ink | undefined;
 
 	const loadInk = once(async () => {
-		ink = await (await load(() => import("./ink/loader.ts"))).loadInk();
+		ink = await load(() => import("./ink/report.ts"));
 		tui?.requestRender();
 		return ink;
 	});
@@ -97,7 +97,6 @@ export async function createScreen(host: Host): Promise<Screen> {
 
 	return {
 		draws: () => installed,
-		loadInk,
 		async applySettings() {
 			if (host.ctx.mode !== "tui") return;
 			preferences = await settings().get();

@@ -1,8 +1,8 @@
 // The way of every shell command: judged, approved, sandboxed, and checked when it has ended.
 import type { Clearance, Refusal } from "../shared/contract/guard.ts";
 import { hasMask } from "../shared/mask.ts";
+import { pacer } from "../shared/pacer.ts";
 import { shorten } from "../shared/text.ts";
-import { pacer } from "../shared/tree/pacer.ts";
 import { finishCommand, type Receipt } from "./aftermath.ts";
 import { INERT, isUnknown, unmarked } from "./commands/call.ts";
 import { remoteAddresses } from "./commands/fetchers.ts";

@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { once } from "./capability.ts";
-import { pacer } from "./tree/pacer.ts";
+import { pacer } from "./pacer.ts";
 
 interface Source {
 	source: string;

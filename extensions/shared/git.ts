@@ -1,8 +1,11 @@
 import { type ExecFileException, execFile } from "node:child_process";
 import { resolve, sep } from "node:path";
+import { setImmediate as breathe } from "node:timers/promises";
 import { promisify } from "node:util";
+import { takeTurns } from "./capability.ts";
 
 const run = promisify(execFile);
+const inTurn = takeTurns();
 
 /** Git for Windows knows this name, and not the one that Node has for it there. */
 export const NOWHERE = "/dev/null";
@@ -101,6 +104,8 @@ export async function gitBytes(cwd: string, args: string[], options: GitOptions 
 	const config = [...Object.entries(options.config ?? {}), ...INERT, ...blanked];
 	// Unlike `-c`, this takes a key with "=" in it. It needs Git 2.31.
 	const overrides = config.map(([key], index) => `--config-env=${key}=PYLON_GIT_${index}`);
+	// Starting a process holds the event loop for 5 to 15 ms, so each start has a round of the loop to itself.
+	await inTurn(() => breathe());
 	const running = run("git", ["-C", resolve(cwd), ...overrides, command, ...(FLAGS[command] ?? []), ...rest], {
 		// Started in the project, Windows or a relative PATH entry would take a program there named git.
 		cwd: sep,

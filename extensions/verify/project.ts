@@ -28,8 +28,8 @@ export class Project {
 			const checks = [...new Set(own)].map((command): Check => ({ name: command, command, cwd: root }));
 			return { each: checks, whole: checks, forPaths: () => checks };
 		}
-		const { ProjectChecks } = await load(() => import("./find/checks.ts"));
-		return new ProjectChecks(root, tree ? (await store.entries(tree)).keys() : []);
+		const { isManifest, ProjectChecks } = await load(() => import("./find/checks.ts"));
+		return new ProjectChecks(root, tree ? (await store.entries(tree, isManifest)).keys() : []);
 	}
 
 	async declaresChecks(tree: string | undefined): Promise<boolean> {

@@ -94,7 +94,7 @@ async function inTerminal(world) {
 			const before = terminal.screen();
 			await sleep(300);
 			if (terminal.screen() !== before || /indexing \d/.test(before)) continue;
-			if (/\besc \w+/.test(before)) terminal.press(/choose a checkpoint/.test(before) ? "Escape" : "Enter");
+			if (/\besc \w+/.test(before)) terminal.press(/\besc close/.test(before) ? "Escape" : "Enter");
 			else if (text.startsWith("/") || before.includes(last)) return;
 		}
 		throw new Error(`${text} did not end:\n${terminal.screen()}`);

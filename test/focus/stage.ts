@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { DefaultResourceLoader, initTheme } from "@earendil-works/pi-coding-agent";
 import { getKeybindings } from "@earendil-works/pi-tui";
 import stripAnsi from "strip-ansi";
-import { loadInk } from "../../extensions/focus/ink/loader.ts";
+import { controllerFor } from "../../extensions/focus/dialogs/ink-dialog.ts";
 import { ROOT } from "../harness/home.ts";
 import { scratch } from "../harness/scratch.ts";
 
@@ -16,8 +16,7 @@ const loader = new DefaultResourceLoader({
 await loader.reload();
 
 export const theme = loader.getThemes().themes.find(({ name }) => name === "focus-dark");
-export const ink = await loadInk();
-const { controllerFor } = await import("../../extensions/focus/dialogs/ink-dialog.ts");
+export * as ink from "../../extensions/focus/ink/report.ts";
 
 export const plain = (lines) =>
 	lines.map((line) => stripAnsi(line.replace(/\p{Cc}_pi:.*?\p{Cc}/gu, "")).trimEnd()).join("\n");

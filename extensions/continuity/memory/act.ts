@@ -1,6 +1,6 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type { Questions } from "../../shared/bus.ts";
+import { canonical, gitPath } from "../../shared/canonical.ts";
 import { changedPaths, fileChanges, resolveExistingPath } from "../../shared/file-changes.ts";
 import { isWithin } from "../../shared/paths.ts";
 import { commandOf } from "../../shared/summary/calls.ts";
@@ -15,17 +15,9 @@ function splitWords(command: string, cwd: string): Parsed {
 	return { calls, paths: calls.flat().map((word) => resolve(cwd, word)) };
 }
 
-function withRealFolders(path: string): string {
-	const folder = dirname(path);
-	if (folder === path) return path;
-	return join(existsSync(folder) ? realpathSync(folder) : withRealFolders(folder), basename(path));
-}
-
 /** A path may come into the project through a link, as one under /tmp or /var does on macOS. */
-function fromRoot(root: string, path: string): string {
-	const inside = isWithin(path, root) ? relative(root, path) : relative(realpathSync(root), withRealFolders(path));
-	return inside.replaceAll(sep, "/");
-}
+const fromRoot = (root: string, path: string): string =>
+	isWithin(path, root) ? gitPath(root, path) : gitPath(canonical(root), join(canonical(dirname(path)), basename(path)));
 
 export async function actOf(
 	tool: string,

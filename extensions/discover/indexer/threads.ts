@@ -1,5 +1,6 @@
 // Threads parse during a large build. They end with it.
 import { once } from "node:events";
+import { constants, setPriority } from "node:os";
 import { parentPort, Worker } from "node:worker_threads";
 import { digestAll, type Source } from "./source.ts";
 
@@ -16,4 +17,6 @@ export async function withThread(work: (digestBatch: typeof digestAll) => Promis
 	}
 }
 
+// With every core parsing, Pi would have to wait for one in order to draw.
+if (parentPort) setPriority(constants.priority.PRIORITY_LOW);
 parentPort?.on("message", async (sources: Source[]) => parentPort?.postMessage(await digestAll(sources)));

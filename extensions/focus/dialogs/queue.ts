@@ -1,4 +1,4 @@
-import { type Host, load } from "../../shared/capability.ts";
+import { type Host, load, takeTurns } from "../../shared/capability.ts";
 import { plainDialog } from "../../shared/ui/plain-dialog.ts";
 import type { Dialog, Reply } from "../../shared/ui/views.ts";
 import type { Screen } from "../screen.ts";
@@ -7,10 +7,10 @@ type Show = (dialog: Dialog, signal: AbortSignal) => Promise<Reply | undefined>;
 
 /** Shows dialogs one at a time, in the order they were asked. One that is aborted while it waits is never shown. */
 export function createDialogQueue(host: Host, screen: Screen | undefined): Show {
-	let last: Promise<unknown> = Promise.resolve();
+	const inTurn = takeTurns();
 
 	const show: Show = async (dialog, signal) => {
-		const ink = screen?.draws() && (await screen.loadInk().then(() => load(() => import("./ink-dialog.ts"))));
+		const ink = screen?.draws() && (await load(() => import("./ink-dialog.ts")));
 		if (signal.aborted) return undefined;
 		if (!screen || !ink) return plainDialog(host.ctx.ui, dialog, signal);
 		if (!host.ctx.isIdle()) screen.ring();
@@ -23,8 +23,7 @@ export function createDialogQueue(host: Host, screen: Screen | undefined): Show 
 	};
 
 	return (dialog, signal) => {
-		const shown = last.then(() => show(dialog, signal));
-		last = Promise.allSettled([shown]);
+		const shown = inTurn(() => show(dialog, signal));
 		return new Promise((resolve, reject) => {
 			signal.addEventListener("abort", () => resolve(undefined), { once: true });
 			shown.then(resolve, reject);

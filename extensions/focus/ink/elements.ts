@@ -1,6 +1,7 @@
 // Pi's loader has no JSX, so views are built from these.
-import { Box, type BoxProps, renderToString, Text } from "ink";
-import { createElement, type ReactNode } from "react";
+import type { BoxProps } from "ink";
+import type { ReactNode } from "react";
+import { Box, createElement, renderToString, Text } from "./library.ts";
 
 export const row = (props: BoxProps, ...children: ReactNode[]): ReactNode => createElement(Box, props, ...children);
 

@@ -1,13 +1,13 @@
 import { cpSync, existsSync, renameSync, rmSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { GitError } from "../git.ts";
+import { pacer } from "../pacer.ts";
 import { isSecretFile } from "../secret-files.ts";
 import { blobId } from "./blob-id.ts";
 import { isShutOff, openDisk, reasonToSkip } from "./disk.ts";
 import { agentFolderIn, checkCount, Enormous, isListedApart, listFolder } from "./listing.ts";
 import { MODES_FILE, type Modes, modesText, parseModes, SKIPPED_MODE, usualMode } from "./modes.ts";
 import { decodeRecords, encodeRecords } from "./names.ts";
-import { pacer } from "./pacer.ts";
 import type { Store } from "./store.ts";
 import type { Skipped, Snapshot } from "./types.ts";
 

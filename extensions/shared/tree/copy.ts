@@ -75,7 +75,8 @@ async function mergeFile(
  * remaining conflicts, such as a file where a folder should be.
  */
 export async function merge(store: Store, wanted: Change[], into: string, marks = false) {
-	const present = await store.entries(into);
+	const paths = new Set(wanted.map(({ path }) => path));
+	const present = await store.entries(into, (path) => paths.has(path));
 	const changes: Change[] = [];
 	const conflicts: string[] = [];
 	for (const change of wanted) {

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { canonical, gitPath } from "../canonical.ts";
 import { GitError, gitBytes } from "../git.ts";
+import { pacer } from "../pacer.ts";
 import { decodeRecords } from "./names.ts";
-import { pacer } from "./pacer.ts";
 import type { Store } from "./store.ts";
 
 const MOST_FILES = 200_000;

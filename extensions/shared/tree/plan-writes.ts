@@ -1,9 +1,9 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, type Stats, writeFileSync } from "node:fs";
 import { posix } from "node:path";
+import { pacer } from "../pacer.ts";
 import { entryOnDisk, isShutOff, openDisk } from "./disk.ts";
 import { sameEntry } from "./modes.ts";
 import { decodeRecords, encodeRecords, onDisk, parentsOf } from "./names.ts";
-import { pacer } from "./pacer.ts";
 import type { Store } from "./store.ts";
 import type { Change } from "./types.ts";
 
@@ -28,9 +28,8 @@ export const pathsIn = (root: string, path: string): string[] =>
 /** Of these paths, those that a tree's `.gitignore` files ignore. The tree cannot tell whether they existed. */
 export async function ignoredIn(store: Store, tree: string, paths: string[]): Promise<Set<string>> {
 	if (paths.length === 0) return new Set();
-	const rules = [...(await store.entries(tree))].filter(
-		([path, { kind }]) => kind === "file" && posix.basename(path) === ".gitignore",
-	);
+	const named = await store.entries(tree, (path) => posix.basename(path) === ".gitignore");
+	const rules = [...named].filter(([, { kind }]) => kind === "file");
 	const workTree = mkdtempSync(store.scratchPath());
 	try {
 		const texts = store.read(rules.map(([, { id }]) => id));

@@ -11,10 +11,10 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type GitOptions, git, gitBytes } from "../git.ts";
+import { pacer } from "../pacer.ts";
 import { storePath } from "../paths.ts";
 import { MODES_FILE, type Modes, modesText, parseModes, sameEntry, toEntry } from "./modes.ts";
 import { decodeRecords } from "./names.ts";
-import { pacer } from "./pacer.ts";
 import type { Change, Entry, Extent } from "./types.ts";
 
 export const storesFolder = (): string => storePath("trees", "v1");
@@ -139,17 +139,18 @@ export class Store {
 		return modes;
 	}
 
-	/** Everything in a tree, by path. */
-	async entries(tree: string): Promise<Map<string, Entry>> {
+	/** What a tree has, by path: all of it, or what is wanted. */
+	async entries(tree: string, isWanted: (path: string) => boolean = Boolean): Promise<Map<string, Entry>> {
 		const [output, modes] = await Promise.all([this.run(["ls-tree", "-r", "-z", tree]), this.modes(tree)]);
 		const entries = new Map<string, Entry>();
 		const pace = pacer();
-		for (const record of decodeRecords(output)) {
-			if (entries.size % 1000 === 0) await pace();
+		for (const [index, record] of decodeRecords(output).entries()) {
+			if (index % 1000 === 0) await pace();
 			const tab = record.indexOf("\t");
 			const path = record.slice(tab + 1);
+			if (path === MODES_FILE || !isWanted(path)) continue;
 			const entry = toEntry(path, record.slice(0, 6), record.slice(tab - 40, tab), modes);
-			if (entry && path !== MODES_FILE) entries.set(path, entry);
+			if (entry) entries.set(path, entry);
 		}
 		return entries;
 	}

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
+import { pacer } from "../pacer.ts";
 import { isWithin } from "../paths.ts";
 import { codeOf, messageOf } from "../text.ts";
 import { entryOnDisk, openDisk } from "./disk.ts";
 import { sameEntry } from "./modes.ts";
 import { onDisk, parentsOf } from "./names.ts";
-import { pacer } from "./pacer.ts";
 import { pathsIn } from "./plan-writes.ts";
 import type { Store } from "./store.ts";
 import type { Change, Entry } from "./types.ts";

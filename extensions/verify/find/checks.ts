@@ -25,6 +25,8 @@ const NOT_A_PACKAGE =
 const MANIFEST = new RegExp(ECOSYSTEMS.map(({ manifest }) => manifest.source).join("|"));
 const RUNS_TESTS = /^(tests?|verify|validate)\b/;
 
+export const isManifest = (path: string): boolean => MANIFEST.test(path.slice(path.lastIndexOf("/") + 1));
+
 function declaredIn(folder: Folder): Found[] {
 	const names = readdirSync(folder.absolute);
 	const found: Found[] = [];
@@ -51,9 +53,7 @@ export class ProjectChecks {
 	constructor(root: string, paths: Iterable<string>) {
 		this.#root = root;
 		const folders = new Set(["."]);
-		for (const path of paths) {
-			if (MANIFEST.test(path.slice(path.lastIndexOf("/") + 1))) folders.add(posix.dirname(path));
-		}
+		for (const path of paths) if (isManifest(path)) folders.add(posix.dirname(path));
 		for (const path of [...folders].filter((folder) => !NOT_A_PACKAGE.test(folder))) {
 			this.#byFolder.set(path, declaredIn(new Folder(root, path)));
 		}
