@@ -7,6 +7,7 @@ import { z } from "zod";
 import { canonical } from "../shared/canonical.ts";
 import { claim } from "../shared/children/claim.ts";
 import { storePath } from "../shared/paths.ts";
+import { removeFolder } from "../shared/remove-folder.ts";
 import { repositoryKey } from "../shared/repository-key.ts";
 import { Capturer } from "../shared/tree/capture.ts";
 import { copyTree } from "../shared/tree/copy.ts";
@@ -69,7 +70,7 @@ export class Worktree {
 			if (!release) continue;
 			if (existsSync(manifestOf(id))) {
 				yield new Worktree(id, Manifest.parse(JSON.parse(readFileSync(manifestOf(id), "utf8"))), release);
-			} else await rm(homeOf(id), { recursive: true, force: true }).finally(release);
+			} else await removeFolder(homeOf(id)).finally(release);
 		}
 	}
 
@@ -120,6 +121,6 @@ export class Worktree {
 		this.#capturer.close();
 		// With this gone first, a half-removed folder is never taken for work.
 		await rm(manifestOf(this.id), { force: true });
-		await rm(homeOf(this.id), { recursive: true, force: true, maxRetries: 3 }).finally(this.#release);
+		await removeFolder(homeOf(this.id)).finally(this.#release);
 	}
 }

@@ -8,29 +8,31 @@ import { policy, workOn } from "../sieve/work.ts";
 import { medianMs, ratio } from "./measure.ts";
 
 /** The time that the policy takes at each turn of a session, with the number of messages before that turn. */
-function turnTimes(messages) {
+async function turnTimes(messages) {
 	const script = transcript();
 	for (let round = 0; round < messages / 6; round++) {
 		if (round % 10 === 0) script.user(`Now rename the sevens from file ${round} on.`);
-		workOn(script, round);
+		await workOn(script, round);
 	}
 	const [context, chosen] = [new ReplayContext(), policy()];
 	const around = { cwd: "/project", branch: () => context.branch };
-	return script.branch().flatMap((entry, history) => {
+	const turns = [];
+	for (const [history, entry] of script.branch().entries()) {
 		context.append(entry);
-		if (entry.message.role !== "toolResult") return [];
+		if (entry.message.role !== "toolResult") continue;
 		const started = performance.now();
-		const drafts = isFoldDue(context.entries, chosen) ? fold(context.entries, chosen, around) : [];
+		const drafts = isFoldDue(context.entries, chosen) ? await fold(context.entries, chosen, around) : [];
 		const ms = performance.now() - started;
 		context.commit(drafts);
-		return { history, ms };
-	});
+		turns.push({ history, ms });
+	}
+	return turns;
 }
 
 export default async function measure() {
-	turnTimes(1000);
+	await turnTimes(1000);
 	// The time rises and falls between two real compactions, 2,000 messages apart, so each mean spans as many.
-	const turns = turnTimes(12_000);
+	const turns = await turnTimes(12_000);
 	const meanMs = (from) => {
 		const some = turns.filter(({ history }) => history >= from && history < from + 2000);
 		return some.reduce((sum, { ms }) => sum + ms, 0) / some.length;

@@ -31,7 +31,7 @@ async function payloadAfterFold(api, sign = signature) {
 			session.appendMessage({ role: "toolResult", toolCallId: id, toolName: "read", content, isError: false });
 		}
 	}
-	expect(endTurn(session)).not.toEqual([]);
+	expect(await endTurn(session)).not.toEqual([]);
 	const pi = await startPi({ world, args: ["--session", session.getSessionFile()] });
 	await pi.run("Go on.", { status: 400 });
 	return pi.requests[0];

@@ -13,10 +13,10 @@ export const policy = ({ cost = PRICES, contextWindow = 200_000, keep = 13_000 }
 	policyFor({ cost, contextWindow }, keep);
 
 /** What Sieve does at the end of a turn. Returns the entries that it added. */
-export function endTurn(session, chosen = policy()) {
+export async function endTurn(session, chosen = policy()) {
 	const { entries } = session.buildSessionProjection();
 	const around = { cwd: session.getCwd(), branch: () => session.getBranch() };
-	const drafts = isFoldDue(entries, chosen) ? fold(entries, chosen, around) : [];
+	const drafts = isFoldDue(entries, chosen) ? await fold(entries, chosen, around) : [];
 	for (const draft of drafts) {
 		if (draft.type === "context_edit") session.appendContextEdit(draft.targetId, draft.replacement);
 		if (draft.type === "custom") session.appendCustomEntry(draft.customType, draft.data);
@@ -27,14 +27,14 @@ export function endTurn(session, chosen = policy()) {
 }
 
 /** One round of ordinary work in three steps: read a file, edit it, run the tests. */
-export function workOn(script, round, afterStep = () => undefined) {
+export async function workOn(script, round, afterStep = () => undefined) {
 	const [name, path] = [`file${round}`, `src/file${round}.ts`];
 	script.call("read", { path }, source(name, 200));
-	afterStep();
+	await afterStep();
 	script.call("edit", { path, edits: [{ oldText: line(name, 7), newText: line(name, "seven") }] });
-	afterStep();
+	await afterStep();
 	script.call("bash", { command: "npm test" }, `ok ${round}\n`.repeat(100));
-	afterStep();
+	await afterStep();
 }
 
 /** The requests that do not start with the whole of the request before them. */

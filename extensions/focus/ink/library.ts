@@ -35,6 +35,9 @@ for (const name of ["styles", "measure-text", "wrap-text"]) await part(name);
 export const Box: typeof Ink.Box = await part("components/Box");
 export const Text: typeof Ink.Text = await part("components/Text");
 export const renderToString: typeof Ink.renderToString = await part("render-to-string");
-// Those patterns are compiled when they first meet text that is not ASCII.
-(await part("measure-text"))("✓");
+// The first frames are slow too: React warms up, and those patterns are compiled, twice, for text that is not ASCII.
+for (const sample of ["a", "✓", "…"]) {
+	await breathe();
+	renderToString(createElement(Text, null, sample));
+}
 await breathe();

@@ -3,6 +3,7 @@ import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { z } from "zod";
 import { isAlive } from "../process-alive.ts";
+import { removeFolder } from "../remove-folder.ts";
 import { DAY_MS } from "./keeper.ts";
 import { Store, storesFolder } from "./store.ts";
 
@@ -55,7 +56,7 @@ async function tidyStore(store: Store, limits: Limits, now: number, graceMs = GR
 	const isIdle = ["", "sessions", "indexes"].every((name) => ageOf(join(store.folder, name), now) > GRACE_MS);
 	let trees = await neededTrees(store, limits, now);
 	if (trees.length === 0) {
-		if (isIdle) await rm(store.folder, { recursive: true, force: true });
+		if (isIdle) await removeFolder(store.folder);
 		return;
 	}
 	for (const index of inside(join(store.folder, "indexes"))) {

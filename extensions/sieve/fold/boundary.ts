@@ -20,7 +20,7 @@ export async function foldIfDue(
 	const { fold } = await load(() => import("./fold.ts"));
 	// Loading, folding and Pi's taking of the entries would otherwise hold up typing as one.
 	await setImmediate();
-	const drafts = fold(contextEntries, policy, {
+	const drafts = await fold(contextEntries, policy, {
 		cwd: ctx.cwd,
 		branch: () => ctx.sessionManager.getBranch(),
 		readFile: readIfSmall,

@@ -1,4 +1,5 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { pacer } from "../../shared/pacer.ts";
 import { PLAN_ENTRY } from "../../shared/records/plan.ts";
 import { pairCalls, subjectOf } from "../../shared/summary/calls.ts";
 import { CHARS_PER_TOKEN, defuse } from "../../shared/summary/fit.ts";
@@ -60,18 +61,24 @@ function lastCalls(folded: SessionEntry[]): string {
 }
 
 /** Chooses the steps that stay, and writes the text that stands in for those before. */
-export function digest(context: Context, policy: Policy, around: Surroundings): Digest {
+export async function digest(context: Context, policy: Policy, around: Surroundings): Promise<Digest> {
+	const pace = pacer();
 	const entries = context.map(({ sourceEntry }) => sourceEntry);
 	const files = new KnownFiles(entries, around.cwd);
+	await pace();
 	const changed = files.keepCurrent(around.readFile);
 	const stepsFrom = (index: number) => context.slice(index).filter(startsStep).length;
-	const filesAt = (index: number) => workingSet(files, policy.workingSet, stepsFrom(index));
+	async function filesAt(index: number) {
+		await pace();
+		return workingSet(files, policy.workingSet, stepsFrom(index));
+	}
 	const latestCut = findCut(context, policy.tail);
-	const filesAtLatest = filesAt(latestCut);
+	const filesAtLatest = await filesAt(latestCut);
 	// Work that is not on files, such as searches and queries, keeps more steps in the room that files leave.
 	const spare = policy.workingSet - filesAtLatest.length / CHARS_PER_TOKEN;
 	const cut = findCut(context, policy.tail + Math.max(0, spare));
-	const shown = cut === latestCut ? filesAtLatest : filesAt(cut);
+	const shown = cut === latestCut ? filesAtLatest : await filesAt(cut);
+	await pace();
 
 	const staying = context.filter((entry, index) => index >= cut || (entry.messages.length > 0 && !canFold(entry)));
 	// A compaction's own summary stays in the context, so this one takes up where that ends. But not every

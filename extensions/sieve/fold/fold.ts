@@ -51,11 +51,11 @@ function compactOldest(context: Context, policy: Policy, around: Surroundings) {
 }
 
 /** The entries that fold all but the last few steps, or none when that would not pay yet. */
-export function fold(whole: Context, policy: Policy, around: Surroundings): SessionBoundaryDraft[] {
+export async function fold(whole: Context, policy: Policy, around: Surroundings): Promise<SessionBoundaryDraft[]> {
 	if (!whole.some(startsStep)) return [];
 	const compaction = whole.length > MOST_ENTRIES ? compactOldest(whole, policy, around) : undefined;
 	const context = compaction?.rest ?? whole;
-	const { cut, text, summary } = digest(context, policy, around);
+	const { cut, text, summary } = await digest(context, policy, around);
 	const kept = context.slice(cut);
 	const [before, after] = [foldableTokens(whole), foldableTokens(kept) + Math.ceil(text.length / CHARS_PER_TOKEN)];
 	if (!isFoldDue(whole, policy, after)) return [];

@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import {
 	convertToLlm,
 	DEFAULT_COMPACTION_SETTINGS,
@@ -6,6 +5,7 @@ import {
 	type SessionEntry,
 	serializeConversation,
 } from "@earendil-works/pi-coding-agent";
+import { pacer } from "../../shared/pacer.ts";
 import { CHARS_PER_TOKEN } from "../../shared/summary/fit.ts";
 import { foldRecordOf, isFoldMessage } from "../fold/context.ts";
 import { fold } from "../fold/fold.ts";
@@ -19,7 +19,6 @@ const PYLON_PROMPT_TOKENS = 1200;
 const PI_SUMMARY_TOKENS = 2000;
 /** What an edit costs beyond an extra request when its text has to be read again. */
 const REREAD_TOKENS = 3000;
-const SLICE_MS = 15;
 
 const isOfFold = (entry: SessionEntry) => entry.type === "context_edit" || isFoldMessage(entry) || foldRecordOf(entry);
 const shapesContext = (entry: SessionEntry) => entry.type === "compaction" || isOfFold(entry);
@@ -70,9 +69,9 @@ export async function replay(branch: SessionEntry[], cwd: string, policy: Policy
 		bill.usd += (tokens * price) / 1e6;
 	};
 
-	function request(edits: string[][]): void {
+	async function request(edits: string[][]): Promise<void> {
 		if (variant === "sieve" && isFoldDue(context.entries, policy)) {
-			context.commit(fold(context.entries, policy, { cwd, branch: () => context.branch }));
+			context.commit(await fold(context.entries, policy, { cwd, branch: () => context.branch }));
 		}
 		if (variant !== "recorded" && fixed + context.tokens > contextWindow - DEFAULT_COMPACTION_SETTINGS.reserveTokens) {
 			charge(compactLikePi(context), prices.input);
@@ -92,17 +91,15 @@ export async function replay(branch: SessionEntry[], cwd: string, policy: Policy
 		}
 	}
 
-	let resumed = performance.now();
+	const pace = pacer();
 	for (const entry of branch) {
 		if (LEFT_OUT[variant](entry)) continue;
 		if (entry.type === "message") {
-			if (entry.message.role === "assistant") request(sight.editsOf(entry.message));
+			if (entry.message.role === "assistant") await request(sight.editsOf(entry.message));
 			sight.note(entry.message);
 		}
 		context.append(entry);
-		if (performance.now() - resumed < SLICE_MS) continue;
-		await setImmediate();
-		resumed = performance.now();
+		await pace();
 	}
 	bill.folds = context.branch.filter(foldRecordOf).length;
 	return bill;

@@ -41,7 +41,8 @@ export function pick({ byPath, step: now, numbered }: KnownFiles, tokens: number
 	const picked = new Set<Line>();
 	let used = 0;
 	function fill(offered: typeof candidates, room: number) {
-		for (const { line } of offered.filter(({ line }) => !picked.has(line))) {
+		for (const { line } of offered) {
+			if (picked.has(line)) continue;
 			const size = (line.text.length + (numbered ? "1000|".length : 1)) / CHARS_PER_TOKEN;
 			if (used + size > room) return;
 			used += size;
