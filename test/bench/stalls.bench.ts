@@ -78,7 +78,7 @@ async function overRpc(world) {
 			const { isError, text } = await pi.call(tool, input);
 			if (isError) throw new Error(`${tool}: ${text}`);
 		},
-		probe: async () => JSON.parse(await pi.command("/probe")).stallMs,
+		probe: async () => Number(/"stallMs":([\d.]+)/.exec(await pi.command("/probe"))[1]),
 		stop: pi.stop,
 	};
 }
