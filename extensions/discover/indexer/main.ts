@@ -6,6 +6,7 @@ import { messageOf } from "../../shared/text.ts";
 import { Catalog } from "./catalog.ts";
 import { DAY_MS, isDamage } from "./database.ts";
 import { graph } from "./graph.ts";
+import { namesFilter } from "./names.ts";
 import type { Message, Request, Requests } from "./protocol.ts";
 import { digestAll } from "./source.ts";
 import { outline, searchSymbols } from "./symbols.ts";
@@ -40,8 +41,10 @@ function inTurn<Result>(job: () => Result | Promise<Result>): Promise<Result> {
 let building: Promise<void> | undefined;
 let isKept = false;
 
+/** Notes what a complete index uses, and does the work that would otherwise fall to the first search. */
 function keep() {
 	catalog.contents.keep(catalog.root, catalog.rows());
+	for (const { content } of catalog.files.values()) if (content) namesFilter(content);
 	isKept = true;
 }
 

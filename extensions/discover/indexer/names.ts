@@ -36,6 +36,11 @@ function humpPattern(pieces: string[]): RegExp | undefined {
 	return new RegExp(first + rest.map((piece) => `(?:(?!${piece})\\w){0,40}${piece}`).join(""));
 }
 
+export function namesFilter(content: Content): Uint8Array {
+	content.filter ??= filterOf(content.names);
+	return content.filter;
+}
+
 export function parseNameQuery(query: string): NameQuery {
 	// Models ask for "func Server.Listen()" too.
 	const bare = query
@@ -59,8 +64,7 @@ export function parseNameQuery(query: string): NameQuery {
 		mayDeclare(content) {
 			// A list of words cannot rule out `empty?` or `operator==`.
 			if (content.unparsed && pieces.length === 0) return true;
-			content.filter ??= filterOf(content.names);
-			return mayHold(content.filter, trigrams) && mayMatch(content.names);
+			return mayHold(namesFilter(content), trigrams) && mayMatch(content.names);
 		},
 		tier(candidate) {
 			const at = candidate.toLowerCase().indexOf(lower);

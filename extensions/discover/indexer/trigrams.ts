@@ -20,5 +20,7 @@ export function filterOf(text: string): Uint8Array {
 	return bits;
 }
 
-export const mayHold = (bits: Uint8Array, trigrams: number[]): boolean =>
-	trigrams.every((hash) => (bits[(hash >> 3) % bits.length] ?? 0) & (1 << (hash & 7)));
+export function mayHold(bits: Uint8Array, trigrams: number[]): boolean {
+	for (const hash of trigrams) if (!((bits[(hash >> 3) % bits.length] ?? 0) & (1 << (hash & 7)))) return false;
+	return true;
+}

@@ -24,9 +24,9 @@ function tokensOf(word: string): string {
 	return tokens;
 }
 
-const IS_LETTER = Uint8Array.from({ length: 0x10000 }, (_, code) =>
-	Number(String.fromCharCode(code).search(WORD) === 0),
-);
+const IS_LETTER = new Uint8Array(0x10000);
+const EVERY_UNIT = Buffer.from(new Uint16Array(0x10000).map((_, code) => code).buffer).toString("utf16le");
+for (const { 0: run, index } of EVERY_UNIT.matchAll(WORD)) IS_LETTER.fill(1, index, index + run.length);
 /** By a word's hash, where in the text it was last seen. */
 const seenAt = new Int32Array(1 << 14);
 
@@ -54,11 +54,10 @@ export function mostlyDistinctWords(text: string): string[] {
 const PLAIN = /^(?:[A-Z]?[a-z]+\d*|[A-Z]+\d*|0x[\da-fA-F]+|\d+)$/;
 
 /** What the full-text table gets for a file: each word whole, its parts, and each two parts that follow each other. */
-export function tokensIn(text: string): string {
-	let tokens = "";
-	for (const word of mostlyDistinctWords(text)) tokens += ` ${PLAIN.test(word) ? word : tokensOf(word)}`;
-	return tokens;
-}
+export const tokensIn = (text: string): string =>
+	mostlyDistinctWords(text)
+		.map((word) => (PLAIN.test(word) ? word : tokensOf(word)))
+		.join(" ");
 
 // Parts are letters and digits only, so nothing of a query is ever FTS syntax.
 const quoted = (token: string) => `"${token}"`;
