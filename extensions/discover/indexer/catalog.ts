@@ -5,6 +5,7 @@ import { type Content, Contents, type Digest, removeDatabase } from "./database.
 import type { Listed, Status } from "./protocol.ts";
 import { standingOf } from "./scope.ts";
 import { decode, digest, digestAll, keyOf, readSource, type Source } from "./source.ts";
+import type { Page } from "./trigrams.ts";
 
 /** Each write to the full-text table has a fixed cost, so files are stored in batches. */
 const BATCH_BYTES = 2 * 1024 * 1024;
@@ -19,7 +20,12 @@ export interface ProjectFile {
 	/** Without either, it waits to be indexed. */
 	content?: Content;
 	skipped?: string;
+	/** Of its content's names, once a search has made them. */
+	pages?: Page[];
 }
+
+/** With every field there from the start, all files have one shape, and loops over them stay fast. */
+const UNREAD = { key: undefined, content: undefined, skipped: undefined, pages: undefined };
 
 export type Batch = { file: ProjectFile; source: Source }[];
 
@@ -50,7 +56,7 @@ export class Catalog {
 		const old = this.files.get(path);
 		if (old) for (const set of [this.pending, this.#drifted]) set.delete(old);
 		if (id === null) return void this.files.delete(path);
-		const file: ProjectFile = { path, id, standing: old?.standing ?? standingOf(path) };
+		const file: ProjectFile = { path, id, standing: old?.standing ?? standingOf(path), ...UNREAD };
 		this.files.set(path, file);
 		const content = id ? this.contents.find(keyOf(path, id)) : undefined;
 		if (isSecretFile(path)) file.skipped = "secret";
@@ -63,6 +69,7 @@ export class Catalog {
 		file.key = key;
 		file.skipped = isContent ? (found.skipped ?? undefined) : found;
 		file.content = isContent && !found.skipped ? found : undefined;
+		file.pages = undefined;
 		this.pending.delete(file);
 		const isAsListed = key ? key === keyOf(file.path, file.id) : found !== "unreadable";
 		if (file.id && !isAsListed) this.#drifted.add(file);

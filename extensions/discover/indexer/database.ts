@@ -29,8 +29,6 @@ export interface Content {
 	names: string;
 	/** 1 while parsing is left until a query needs it. `names` then has every name that it might declare. */
 	unparsed: number;
-	/** Of the trigrams in `names`, once a search has made it. */
-	filter?: Uint8Array;
 }
 
 /** Content that is not stored yet. */

@@ -6,16 +6,17 @@ import { messageOf } from "../../shared/text.ts";
 import { Catalog } from "./catalog.ts";
 import { DAY_MS, isDamage } from "./database.ts";
 import { graph } from "./graph.ts";
-import { namesFilter } from "./names.ts";
 import type { Message, Request, Requests } from "./protocol.ts";
 import { digestAll } from "./source.ts";
 import { outline, searchSymbols } from "./symbols.ts";
 import { searchText } from "./text.ts";
 import { withThread } from "./threads.ts";
+import { withTrigrams } from "./trigrams.ts";
 
 /** Fewer are indexed before a thread could have started, and with no progress shown. */
 const MANY_FILES = 300;
-const MOST_THREADS = 3;
+/** One core is left for Pi, and for this thread, which stores what the others parse. */
+const THREADS = Math.min(3, Math.max(1, availableParallelism() - 1));
 const PRUNE_EVERY_MS = 7 * DAY_MS;
 
 /** Set by the first request. Pi starts this process before it knows the project, to save time. */
@@ -44,14 +45,14 @@ let isKept = false;
 /** Notes what a complete index uses, and does the work that would otherwise fall to the first search. */
 function keep() {
 	catalog.contents.keep(catalog.root, catalog.rows());
-	for (const { content } of catalog.files.values()) if (content) namesFilter(content);
+	withTrigrams([...catalog.files.values()], []);
 	isKept = true;
 }
 
 async function build(): Promise<void> {
 	await sleep(0);
 	const total = catalog.pending.size;
-	const threads = total > MANY_FILES ? Math.min(MOST_THREADS, availableParallelism()) : 0;
+	const threads = total > MANY_FILES ? THREADS : 0;
 	const waiting = catalog.pending.values();
 	async function work(digestBatch: typeof digestAll) {
 		const next = () => inTurn(() => catalog.read(waiting));

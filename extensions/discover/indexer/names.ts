@@ -1,5 +1,5 @@
-import type { Content } from "./database.ts";
-import { filterOf, mayHold, trigramsOf } from "./trigrams.ts";
+import type { ProjectFile } from "./catalog.ts";
+import { trigramsOf, withTrigrams } from "./trigrams.ts";
 import { escapePattern } from "./words.ts";
 
 /** A query in lower case is also read as initials, up to this length. */
@@ -9,8 +9,8 @@ export interface NameQuery {
 	name: string;
 	/** From `Server.listen`, `Server::listen` or `Server#listen`, in lower case. */
 	container?: string;
-	/** Whether some content could declare a name that matches. */
-	mayDeclare(content: Content): boolean;
+	/** The files that could declare a name that matches. */
+	mayDeclare(files: ProjectFile[]): Set<ProjectFile>;
 	/** Whether a text could hold a name that matches. */
 	mayMatch(text: string): boolean;
 	/** How well a name matches: 0 is exact, and there is none for a name that does not. */
@@ -36,11 +36,6 @@ function humpPattern(pieces: string[]): RegExp | undefined {
 	return new RegExp(first + rest.map((piece) => `(?:(?!${piece})\\w){0,40}${piece}`).join(""));
 }
 
-export function namesFilter(content: Content): Uint8Array {
-	content.filter ??= filterOf(content.names);
-	return content.filter;
-}
-
 export function parseNameQuery(query: string): NameQuery {
 	// Models ask for "func Server.Listen()" too.
 	const bare = query
@@ -56,15 +51,19 @@ export function parseNameQuery(query: string): NameQuery {
 	const longest = new RegExp(pieces.toSorted((one, other) => other.length - one.length)[0] ?? "", "i");
 	const literal = new RegExp(escapePattern(name), "i");
 	const mayMatch = (text: string) => longest.test(text) && (literal.test(text) || hump?.test(text) === true);
-	const trigrams = pieces.flatMap(trigramsOf);
 	return {
 		name,
 		container: path.at(-2)?.toLowerCase(),
 		mayMatch,
-		mayDeclare(content) {
+		mayDeclare(files) {
 			// A list of words cannot rule out `empty?` or `operator==`.
-			if (content.unparsed && pieces.length === 0) return true;
-			return mayHold(namesFilter(content), trigrams) && mayMatch(content.names);
+			const isPossible = ({ file, names }: { file: ProjectFile; names: string }) =>
+				(file.content?.unparsed && pieces.length === 0) || mayMatch(names);
+			return new Set(
+				withTrigrams(files, pieces.flatMap(trigramsOf))
+					.filter(isPossible)
+					.map(({ file }) => file),
+			);
 		},
 		tier(candidate) {
 			const at = candidate.toLowerCase().indexOf(lower);

@@ -42,9 +42,8 @@ export const formatMatch = (match: Match): string =>
 export async function findDeclarations(catalog: Catalog, files: ProjectFile[], query: NameQuery): Promise<Match[]> {
 	await catalog.indexMatching(files, query.name, query.mayMatch);
 	const matches: Match[] = [];
-	for (const file of files) {
-		if (!file.content || !query.mayDeclare(file.content)) continue;
-		if (file.content.unparsed) await catalog.open(file);
+	for (const file of query.mayDeclare(files)) {
+		if (file.content?.unparsed) await catalog.open(file);
 		const { content } = file;
 		if (!content) continue;
 		for (const declaration of catalog.contents.declarations(content, (name) => query.tier(name) !== undefined)) {

@@ -1,4 +1,13 @@
-// A Bloom filter of the runs of three letters in a text. It rules out most files without a look at their names.
+// Bloom filters of the runs of three letters in a file's names. They rule out most files without a look at those.
+import type { ProjectFile } from "./catalog.ts";
+
+/** Whole lines of names. One filter for all of a long list would let every query through. */
+export interface Page {
+	names: string;
+	filter: Uint8Array;
+}
+
+const PAGE = /[\s\S]{1,2000}[^\n]*/g;
 
 const hashAt = (text: string, at: number) =>
 	// Setting bit 32 puts an ASCII letter in lower case.
@@ -10,7 +19,7 @@ const hashAt = (text: string, at: number) =>
 export const trigramsOf = (text: string): number[] =>
 	Array.from({ length: Math.max(0, text.length - 2) }, (_, at) => hashAt(text, at));
 
-export function filterOf(text: string): Uint8Array {
+function filterOf(text: string): Uint8Array {
 	const bits = new Uint8Array(1 + (text.length >> 3));
 	for (let at = 0; at < text.length - 2; at++) {
 		const hash = hashAt(text, at);
@@ -20,7 +29,20 @@ export function filterOf(text: string): Uint8Array {
 	return bits;
 }
 
-export function mayHold(bits: Uint8Array, trigrams: number[]): boolean {
+function mayHold(bits: Uint8Array, trigrams: number[]): boolean {
 	for (const hash of trigrams) if (!((bits[(hash >> 3) % bits.length] ?? 0) & (1 << (hash & 7)))) return false;
 	return true;
+}
+
+const pagesOf = (all: string): Page[] => (all.match(PAGE) ?? []).map((names) => ({ names, filter: filterOf(names) }));
+
+/** The pages of names that may have all these trigrams. Every search runs it on every file, so it is kept plain. */
+export function withTrigrams(files: ProjectFile[], trigrams: number[]): { file: ProjectFile; names: string }[] {
+	const found = [];
+	for (const file of files) {
+		if (!file.content) continue;
+		file.pages ??= pagesOf(file.content.names);
+		for (const { names, filter } of file.pages) if (mayHold(filter, trigrams)) found.push({ file, names });
+	}
+	return found;
 }
