@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
-import { STRIP_TYPES } from "../shared/strip-types.ts";
+import { STRIP_TYPES } from "../shared/compile/outside-pi.ts";
 import type { Message, Requests } from "./indexer/protocol.ts";
 
 export class IndexerEnded extends Error {}

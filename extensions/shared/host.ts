@@ -1,7 +1,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { connect } from "./bus.ts";
 import { type Host, load, once } from "./capability.ts";
-import { compileQuickly, type Loader } from "./compile.ts";
+import { compileQuickly, type Loader } from "./compile/in-pi.ts";
 
 export const OLDEST_PI = "1.9.1";
 

@@ -2,7 +2,7 @@ import { globSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
 import { expect, test } from "vitest";
-import { compile } from "../../extensions/shared/compile.ts";
+import { compile } from "../../extensions/shared/compile/in-pi.ts";
 import { only, ROOT } from "../harness/home.ts";
 import { startPi } from "../harness/rpc.ts";
 import { scratch } from "../harness/scratch.ts";

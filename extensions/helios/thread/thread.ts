@@ -1,6 +1,6 @@
 // Playwright, undici and the parsers each hold up an event loop for longer than typing allows, so they run in threads.
 import { SHARE_ENV, Worker } from "node:worker_threads";
-import { STRIP_TYPES } from "../../shared/strip-types.ts";
+import { STRIP_TYPES } from "../../shared/compile/outside-pi.ts";
 import { until } from "../calls.ts";
 import { openChannel, type Remote } from "./channel.ts";
 

@@ -1,7 +1,7 @@
 // Pi's end of a worker process.
 import { type ChildProcess, fork } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { STRIP_TYPES } from "../../shared/strip-types.ts";
+import { STRIP_TYPES } from "../../shared/compile/outside-pi.ts";
 import type { Reply, Request } from "./main.ts";
 import type { Operations } from "./operations.ts";
 

@@ -1,10 +1,10 @@
 // Pi's loader, jiti, compiles each module with Babel when it is first imported, and caches the result in the temporary
 // folder. After an install or a reboot, that holds up typing for up to 300 ms at a time. Oxc does it 25 times as fast.
-import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
-import { once } from "./capability.ts";
-import { pacer } from "./pacer.ts";
+import { once } from "../capability.ts";
+import { pacer } from "../pacer.ts";
+import { findOxc, OPTIONS } from "./oxc.js";
 
 interface Source {
 	source: string;
@@ -18,19 +18,12 @@ export interface Loader extends NodeJS.Require {
 	options?: { sourceMaps?: boolean; transform(source: Source): { code: string }; pace?(): unknown };
 }
 
-/** Its binary is an optional dependency, which an install can lack. Pylon, and Guard above all, must load even so. */
-const findOxc = once((): typeof import("oxc-transform") | undefined => {
-	try {
-		return createRequire(import.meta.url)("oxc-transform");
-	} catch {
-		return undefined;
-	}
-});
+const compiler = once(findOxc);
 
 /** A module as the body of jiti's async wrapper, or nothing if Oxc is missing or finds an error. */
 export function compile({ source, filename }: Source): string | undefined {
-	const oxc = findOxc();
-	const script = oxc?.transformSync(filename, source, { typescript: { onlyRemoveTypeImports: true } });
+	const oxc = compiler();
+	const script = oxc?.transformSync(filename, source, OPTIONS);
 	if (!oxc || !script || script.errors.length > 0) return undefined;
 	const meta = { url: pathToFileURL(filename).href, filename, dirname: dirname(filename) };
 	// Oxc writes imports and exports for Vite's module runner, whose four names are bound to jiti's here.
