@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { VERSION } from "@earendil-works/pi-coding-agent";
 import { type Host, load } from "../shared/capability.ts";
 import type { Description, Health } from "../shared/contract/core.ts";
-import { storePath } from "../shared/paths.ts";
+import { storePath } from "../shared/store-path.ts";
 import { messageOf } from "../shared/text.ts";
 
 function modelHealth({ ctx: { model, modelRegistry } }: Host): Health {

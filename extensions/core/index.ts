@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { capability, load } from "../shared/capability.ts";
-import { storePath } from "../shared/paths.ts";
 import { fingerprint, trackSources } from "../shared/settings/settings.ts";
+import { storePath } from "../shared/store-path.ts";
 import { DOCS_TOOL, SETTINGS_TOOL } from "./tools.ts";
 
 export default capability((host) => {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { extname, join } from "node:path";
 import { type Host, load, once, takeTurns } from "../shared/capability.ts";
 import { pacer } from "../shared/pacer.ts";
-import { storePath } from "../shared/paths.ts";
+import { storePath } from "../shared/store-path.ts";
 import { openTree } from "../shared/tree/open.ts";
 import type { Entry } from "../shared/tree/types.ts";
 import type { WorkingTree } from "../shared/tree/working-tree.ts";

@@ -1,8 +1,8 @@
 // From a tool call's arguments to a question for the index, and from its answer to a result.
 import { isAbsolute, sep } from "node:path";
 import { aborted } from "node:util";
-import { canonical, gitPath } from "../shared/canonical.ts";
 import { resolveToolPath } from "../shared/file-changes.ts";
+import { canonical, gitPath } from "../shared/paths.ts";
 import { type ToolResult, toolResult } from "../shared/tool-result.ts";
 import type { CodeIndex } from "./code-index.ts";
 import type { SymbolSearch } from "./indexer/protocol.ts";

@@ -4,7 +4,7 @@ import * as fs from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { withFileMutationQueue } from "@earendil-works/pi-coding-agent";
-import { storePath } from "../shared/paths.ts";
+import { storePath } from "../shared/store-path.ts";
 import { codeOf, messageOf } from "../shared/text.ts";
 
 export type Step =

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
-import { storePath } from "../shared/paths.ts";
 import { repositoryKey } from "../shared/repository-key.ts";
+import { storePath } from "../shared/store-path.ts";
 import type { Store } from "../shared/tree/store.ts";
 import { diffOf, type Work } from "./work.ts";
 

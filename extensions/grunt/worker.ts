@@ -1,12 +1,11 @@
 // One worker, from its task to its result.
 import { mkdirSync } from "node:fs";
 import { join, relative } from "node:path";
-import { canonical } from "../shared/canonical.ts";
 import type { Child } from "../shared/children/child.ts";
 import type { Converse } from "../shared/children/children.ts";
 import { CHANGERS } from "../shared/children/tools.ts";
 import type { Outcome } from "../shared/contract/children.ts";
-import { isWithin } from "../shared/paths.ts";
+import { canonical, isWithin } from "../shared/paths.ts";
 import { READERS } from "../shared/read-only-tools.ts";
 import { messageOf, shorten } from "../shared/text.ts";
 import { openTree } from "../shared/tree/open.ts";

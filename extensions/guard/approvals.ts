@@ -3,9 +3,9 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
-import { storePath } from "../shared/paths.ts";
 import { repositoryKey } from "../shared/repository-key.ts";
 import { updateFile } from "../shared/storage.ts";
+import { storePath } from "../shared/store-path.ts";
 
 const SESSION_LIFETIME = 30 * 24 * 3600 * 1000;
 

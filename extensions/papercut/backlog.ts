@@ -1,7 +1,7 @@
 import type { Database } from "better-sqlite3";
-import { storePath } from "../shared/paths.ts";
 import { repositoryKey } from "../shared/repository-key.ts";
 import { openDatabase } from "../shared/sqlite.ts";
+import { storePath } from "../shared/store-path.ts";
 import { oneLine, wording } from "../shared/text.ts";
 
 export const STATUSES = ["open", "resolved", "dismissed"] as const;

@@ -1,9 +1,5 @@
-import { existsSync } from "node:fs";
-import { dirname, join, sep } from "node:path";
-import { getAgentDir } from "@earendil-works/pi-coding-agent";
-
-/** A path in the folder where Pylon keeps everything it stores. */
-export const storePath = (...parts: string[]): string => join(getAgentDir(), "pylon", ...parts);
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, relative, sep } from "node:path";
 
 /** The nearest folder at or above `cwd` that has a `.git`, or else `cwd`. */
 export function projectRoot(cwd: string): string {
@@ -24,3 +20,12 @@ export function isWithin(path: string, folder: string): boolean {
 	const [inner, outer] = [comparable(path), comparable(folder)];
 	return inner === outer || inner.startsWith(outer.endsWith(sep) ? outer : outer + sep);
 }
+
+/** A path as the disk spells it: with no links, and in its own letter case. Its end need not exist. */
+export function canonical(path: string): string {
+	if (existsSync(path)) return realpathSync.native(path);
+	return dirname(path) === path ? path : join(canonical(dirname(path)), basename(path));
+}
+
+/** The way from `root` to `path` as Git writes it, with "/" on every system. */
+export const gitPath = (root: string, path: string): string => relative(root, path).replaceAll(sep, "/");

@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { canonical } from "./canonical.ts";
-import { projectRoot } from "./paths.ts";
+import { canonical, projectRoot } from "./paths.ts";
 
 /** The repository's main folder, found as Git finds it but without starting a process. */
 function mainFolder(root: string): string {

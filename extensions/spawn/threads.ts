@@ -2,12 +2,12 @@
 import { mkdirSync, statSync } from "node:fs";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { z } from "zod";
-import { canonical } from "../shared/canonical.ts";
 import type { Host } from "../shared/capability.ts";
 import { CHANGERS } from "../shared/children/tools.ts";
 import { resolveToolPath } from "../shared/file-changes.ts";
-import { isWithin, projectRoot, storePath } from "../shared/paths.ts";
+import { canonical, isWithin, projectRoot } from "../shared/paths.ts";
 import { READERS } from "../shared/read-only-tools.ts";
+import { storePath } from "../shared/store-path.ts";
 import { oneLine, shorten } from "../shared/text.ts";
 import { confirm } from "../shared/ui/ask.ts";
 import type { Input } from "./index.ts";

@@ -3,9 +3,9 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type Database from "better-sqlite3";
 import { resolveToolPath } from "../shared/file-changes.ts";
-import { storePath } from "../shared/paths.ts";
 import { repositoryKey } from "../shared/repository-key.ts";
 import { openDatabase } from "../shared/sqlite.ts";
+import { storePath } from "../shared/store-path.ts";
 
 const FORMAT = 1;
 const SCHEMA = `

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { canonical, gitPath } from "../shared/canonical.ts";
+import { canonical, gitPath } from "../shared/paths.ts";
 import { sameEntry } from "../shared/tree/modes.ts";
 import { inTime } from "./history.ts";
 import type { Prompt, Recorder } from "./recorder.ts";

@@ -1,8 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import type { Questions } from "../../shared/bus.ts";
-import { canonical, gitPath } from "../../shared/canonical.ts";
 import { changedPaths, fileChanges, resolveExistingPath } from "../../shared/file-changes.ts";
-import { isWithin } from "../../shared/paths.ts";
+import { canonical, gitPath, isWithin } from "../../shared/paths.ts";
 import { commandOf } from "../../shared/summary/calls.ts";
 import type { Act } from "./matcher.ts";
 

@@ -2,8 +2,9 @@ import { isUtf8 } from "node:buffer";
 import { existsSync, lstatSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
-import { projectRoot, storePath } from "../../shared/paths.ts";
+import { projectRoot } from "../../shared/paths.ts";
 import { repositoryKey } from "../../shared/repository-key.ts";
+import { storePath } from "../../shared/store-path.ts";
 import { messageOf } from "../../shared/text.ts";
 import { type NoteContent, parseNote } from "./note.ts";
 

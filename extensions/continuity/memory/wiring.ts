@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { CONFIG_DIR_NAME, type ExtensionAPI, type ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Host, load, once } from "../../shared/capability.ts";
+import { projectRoot } from "../../shared/paths.ts";
+import { storePath } from "../../shared/store-path.ts";
 import { MEMORY_TOOL } from "../tools.ts";
 import type { Delivery } from "./delivery.ts";
 
@@ -18,9 +20,7 @@ function wireNotes(pi: ExtensionAPI, open: (ctx: ExtensionContext) => Promise<De
 export function wireMemory(host: Host): void {
 	const memory = once(async () => (await load(() => import("./memory.ts"))).createMemory(host));
 	let hasNotes = false;
-	async function look(_event: unknown, { cwd }: ExtensionContext) {
-		const { projectRoot, storePath } = await load(() => import("../../shared/paths.ts"));
-		const { CONFIG_DIR_NAME } = await import("@earendil-works/pi-coding-agent");
+	function look(_event: unknown, { cwd }: ExtensionContext) {
 		hasNotes ||= [storePath("notes"), join(projectRoot(cwd), CONFIG_DIR_NAME, "notes")].some(existsSync);
 	}
 	host.pi.on("before_agent_start", look);

@@ -5,7 +5,7 @@ import { cpSync, lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, 
 import { basename, dirname, join } from "node:path";
 import { generateDiffString } from "@earendil-works/pi-coding-agent";
 import { git } from "../../shared/git.ts";
-import { storePath } from "../../shared/paths.ts";
+import { storePath } from "../../shared/store-path.ts";
 import { runsProgram } from "../commands/git.ts";
 import { entryAt, type Place, realPath, shortPath } from "../paths/place.ts";
 import { configEntries } from "./repository.ts";

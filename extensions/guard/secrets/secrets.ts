@@ -4,8 +4,8 @@ import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } 
 import { readdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { pacer } from "../../shared/pacer.ts";
-import { storePath } from "../../shared/paths.ts";
 import { isEnvFile } from "../../shared/secret-files.ts";
+import { storePath } from "../../shared/store-path.ts";
 import { realPath, smallText } from "../paths/place.ts";
 import { type EnvFile, environmentSecrets, readEnvFile } from "./env.ts";
 import { type Known, maskId, maskText, secretSpans } from "./masker.ts";

@@ -1,7 +1,6 @@
 import type { ExtensionFactory } from "@earendil-works/pi-coding-agent";
-import { canonical } from "../canonical.ts";
 import { changedPaths, fileChanges } from "../file-changes.ts";
-import { isWithin } from "../paths.ts";
+import { canonical, isWithin } from "../paths.ts";
 
 /** Keeps a confined child's file tools inside its folder while Guard, which does that and more, is off. */
 export const fence =

@@ -4,7 +4,8 @@ import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
 import type { ZodType, z } from "zod";
 import { trackLatest } from "../branch.ts";
 import { type Host, load } from "../capability.ts";
-import { projectRoot, storePath } from "../paths.ts";
+import { projectRoot } from "../paths.ts";
+import { storePath } from "../store-path.ts";
 
 export const SESSION_SETTINGS_ENTRY = "pylon.settings";
 

@@ -78,8 +78,9 @@ export class Capturer {
 	}
 
 	close(): void {
-		if (this.#known?.hash && this.#savedIndex && existsSync(this.#index)) renameSync(this.#index, this.#savedIndex);
-		else rmSync(this.#index, { force: true });
+		if (!existsSync(this.#index)) return;
+		if (this.#known?.hash && this.#savedIndex) renameSync(this.#index, this.#savedIndex);
+		else rmSync(this.#index);
 	}
 
 	#git(args: string[], input?: Buffer, config?: Record<string, string>) {

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import { canonical, gitPath } from "../canonical.ts";
 import { GitError, gitBytes } from "../git.ts";
 import { pacer } from "../pacer.ts";
+import { canonical, gitPath } from "../paths.ts";
 import { decodeRecords } from "./names.ts";
 import type { Store } from "./store.ts";
 

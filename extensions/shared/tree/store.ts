@@ -12,7 +12,7 @@ import {
 import { basename, dirname, join } from "node:path";
 import { type GitOptions, git, gitBytes } from "../git.ts";
 import { pacer } from "../pacer.ts";
-import { storePath } from "../paths.ts";
+import { storePath } from "../store-path.ts";
 import { MODES_FILE, type Modes, modesText, parseModes, sameEntry, toEntry } from "./modes.ts";
 import { decodeRecords } from "./names.ts";
 import type { Change, Entry, Extent } from "./types.ts";

@@ -1,9 +1,8 @@
 import { homedir } from "node:os";
 import { join, parse } from "node:path";
-import { canonical } from "../canonical.ts";
 import type { Host } from "../capability.ts";
 import { GitError } from "../git.ts";
-import { isWithin, projectRoot } from "../paths.ts";
+import { canonical, isWithin, projectRoot } from "../paths.ts";
 import { messageOf } from "../text.ts";
 import { Capturer } from "./capture.ts";
 import { Keeper } from "./keeper.ts";

@@ -2,8 +2,7 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import { canonical } from "../../shared/canonical.ts";
-import { isWithin, projectRoot } from "../../shared/paths.ts";
+import { canonical, isWithin, projectRoot } from "../../shared/paths.ts";
 import { isSecretFile } from "../../shared/secret-files.ts";
 import { reveal } from "../../shared/text.ts";
 import type { Block } from "../../shared/ui/views.ts";
