@@ -1,6 +1,6 @@
 // Which paths a call reads, writes and deletes.
 import { basename } from "node:path";
-import { entryAt, realPath } from "../paths/place.ts";
+import { absolutePath, entryAt, realPath } from "../paths/place.ts";
 import type { Access } from "../paths/rules.ts";
 import { type Call, INERT, isFlag, isRehearsal, names, type Options, options, READERS } from "./call.ts";
 
@@ -19,6 +19,16 @@ function destinations(flags: Options, { cwd }: Call): { sources: string[]; targe
 	if (!target || isRemotePath(target)) return { sources, targets: [] };
 	const isFolder = folder || target.endsWith("/") || entryAt(realPath(target, cwd)) === "folder";
 	return { sources, targets: isFolder ? sources.map((source) => `${target}/${basename(source)}`) : [target] };
+}
+
+/** What `ln` makes, and to what. With one operand, it makes a link of the same name in its folder. */
+export function linksOf(flags: Options, call: Call): ReturnType<typeof destinations> {
+	const { operands } = flags;
+	if (flags.has("-t")) return destinations(flags, call);
+	if (operands.length === 1) return { sources: operands, targets: operands.map((path) => basename(path)) };
+	const [source = "", link = ""] = operands;
+	const replacesLink = flags.has("-n -h -T") && entryAt(absolutePath(link, call.cwd)) === "link";
+	return replacesLink ? { sources: [source], targets: [link] } : destinations(flags, call);
 }
 
 const copies: Effect = (flags, call) => {

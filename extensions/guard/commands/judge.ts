@@ -7,6 +7,7 @@ import { downloads } from "./fetchers.ts";
 import { accessesOf, handlesFiles } from "./files.ts";
 import { gitFindings, pipedUndoFindings } from "./git.ts";
 import { MAX_LENGTH, Unclear } from "./limits.ts";
+import { Links } from "./links.ts";
 import { moveTracker } from "./moves.ts";
 import { outgoingFindings } from "./outgoing.ts";
 import { fromPowerShell } from "./powershell.ts";
@@ -98,8 +99,10 @@ export function* judge(
 ): Iterable<Finding[]> {
 	const downloaded = new Set<string>();
 	const withMoved = moveTracker();
+	const links = new Links();
 	let revivesWork = false;
-	for (const call of calls) {
+	for (const typed of calls) {
+		const call = links.located(typed);
 		// Git cannot be asked in advance about work that the same command takes out of a stash.
 		revivesWork ||= call.program === "git" && call.args.includes("stash") && call.args.includes("pop");
 		const ofCall = (found: Finding): Finding =>
@@ -108,7 +111,9 @@ export function* judge(
 			const network = [...unseenCodeFindings(call, downloaded), ...outgoingFindings(call, holdsSecret)];
 			yield [...programFindings(call, place, files), ...network].map(ofCall);
 		}
-		for (const found of fileFindings(call, withMoved(call, accessesOf(call)), place)) yield found.map(ofCall);
+		const accesses = withMoved(call, links.followed(call, accessesOf(call)));
+		for (const found of fileFindings(call, accesses, place)) yield found.map(ofCall);
+		links.note(call);
 		for (const name of downloads(call)) downloaded.add(name);
 	}
 	if (unclear) yield [finding("unclear", "unclear-command", unclear)];
