@@ -215,7 +215,7 @@ test.skipIf(missing("tmux"))("in a terminal, the card confirms a write and the t
 	await terminal.dialog("Commit this transaction?");
 	expect(orders()).toBe(200);
 	terminal.press("Enter");
-	await terminal.see("Done.");
+	await terminal.see(/stateql exec DELETE FROM orders WHERE.*stateql commit.*Done\./s);
 	await terminal.gone("transaction open");
 	expect(orders()).toBe(189);
 

@@ -25,14 +25,15 @@ export function withoutPasswords(desk: Desk, message: AssistantMessage): Assista
 }
 
 /**
- * Half a URL does not tell a password from a port, so a call's arguments are shown only once they are whole. Pi has no
- * hook for this, but it hands extensions these objects before its listeners, and builds the message from others.
+ * Half a URL does not tell a password from a port, so a call streams without its URLs. The other arguments stay, since
+ * the terminal takes a call's row from these events alone. Pi has no hook for this, but it hands extensions these
+ * objects before its listeners, and builds the message from others.
  */
 export function holdBack(event: MessageStartEvent | MessageUpdateEvent): void {
 	const message = event.message as AssistantMessage;
-	message.content = message.content.map((block) =>
-		isOwnCall(block) ? { type: "toolCall", id: block.id, name: block.name, arguments: {} } : block,
-	);
+	// A provider keeps the raw text of the arguments in fields of its own.
+	const bare = ({ type, id, name, arguments: input }: ToolCall) => ({ type, id, name, arguments: input });
+	message.content = message.content.map((block) => (isOwnCall(block) ? withUrls(bare(block), () => "…") : block));
 	const update = event.type === "message_update" ? event.assistantMessageEvent : undefined;
 	if (update?.type === "toolcall_delta" && isOwnCall(message.content[update.contentIndex])) update.delta = "";
 	if (update?.type === "toolcall_end" && isOwnCall(update.toolCall))
