@@ -29,6 +29,7 @@ const WIDGETS = `<title>Widgets</title><a href=/long>Long</a> <a href=/long targ
 <button onclick="this.remove()">Once</button><button onclick="out.textContent = 'Hello ' + prompt('Name?')">Ask</button>
 <a href=/frame download>Save</a><input type=password aria-label=Saved value=stored-pass id=saved><button onclick="saved.type = 'text'">Reveal</button>
 <input aria-label=Query onkeydown="if (event.key === 'Enter') setTimeout(() => out.textContent = 'Searched', 300)">
+<div contenteditable role=textbox aria-label=Message></div>
 <div onmouseenter="out.textContent = 'A tip'">Plain words</div><p id=out></p><iframe src=/frame></iframe>
 <iframe loading=lazy style="display: block; margin-top: 20000px" src=/lazy></iframe>`;
 
@@ -138,6 +139,9 @@ describe.skipIf(missing("chromium"))("helios_browser", () => {
 		expect(await said("fill", on("Query", { text: "[masked:DEPLOY_TOKEN:12345678]" }))).toContain(
 			"mask cannot be typed",
 		);
+
+		expect(await said("fill", on("Message", { text: "Hello" }))).toMatch(/\+ .*"Message" e\d+ = "Hello"\]/);
+		expect(await said("fill", on("Message", { text: `One\n${key}` }))).toMatch(/= "One \[masked:DEPLOY_TOKEN/);
 
 		expect(await said("click", on("Ask"))).toContain('dialog (prompt): "Name?"');
 		expect(await said("snapshot")).toContain("A dialog is open");

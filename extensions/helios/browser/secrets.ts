@@ -42,6 +42,7 @@ function readFrame(withText: boolean, fields: string, secretFields: string) {
 		title: typeof document.title === "string" ? document.title : undefined,
 		values: valuesOf(fields),
 		passwords: valuesOf(secretFields),
+		hasEditors: valuesOf("[role~=textbox]:not(input, textarea)").length > 0,
 		text: withText ? roots.flatMap(textOf).join("\n") : "",
 	};
 }
@@ -79,13 +80,13 @@ export class PageSecrets {
 	}
 
 	/** The title and what all fields hold, with `passwords` brought up to date. Nothing if a frame went away meanwhile. */
-	async look(): Promise<{ title?: string; values: Set<string> } | undefined> {
+	async look(): Promise<{ title?: string; values: Set<string>; hasEditors: boolean } | undefined> {
 		const frames = await Promise.all(this.#page.frames().map((frame) => this.#read(frame, false))).catch(
 			() => undefined,
 		);
-		return (
-			frames && { title: frames[0]?.title, values: new Set(frames.flatMap((it) => it?.values.map(oneLine) ?? [])) }
-		);
+		if (!frames) return undefined;
+		const values = new Set(frames.flatMap((it) => it?.values.map(oneLine) ?? []));
+		return { title: frames[0]?.title, values, hasEditors: frames.some((it) => it?.hasEditors) };
 	}
 
 	async #coversIn(frame: Frame): Promise<Locator[]> {

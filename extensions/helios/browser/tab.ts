@@ -3,6 +3,7 @@ import type { Dialog, Frame, Locator, Page, Request } from "playwright-core";
 import { oneLine, shorten } from "../../shared/text.ts";
 import { changes, findLines, pageOf, References, staleError } from "../outline.ts";
 import { ConsoleLog } from "./console.ts";
+import { addEditorTexts } from "./editors.ts";
 import { type AsyncMask, isLoaded, PageSecrets } from "./secrets.ts";
 import { type AriaNode, fieldTexts, type Outline, outlineOf } from "./tree.ts";
 
@@ -112,6 +113,7 @@ export class Tab {
 		// A field may have been filled, or a frame loaded, between the two.
 		const isComplete = early && fieldTexts(roots).every((text) => early.values.has(oneLine(text)));
 		const seen = isComplete ? early : await this.secrets.look();
+		if (seen?.hasEditors) await addEditorTexts(this.page, roots);
 		const title = seen?.title ?? (await this.page.title());
 		const outline = outlineOf(roots, this.#references, seen && this.secrets.passwords);
 		// Guard masks results, but would not know a secret that paging had cut in two.

@@ -37,7 +37,7 @@ const childrenOf = ({ children, text }: AriaNode) => children ?? (text ? [text] 
 const quoted = (text: string | undefined) => text && JSON.stringify(text);
 const spaced = (parts: (string | false | undefined)[]) => parts.filter(Boolean).join(" ");
 const prose = (parts: string[]) => spaced(parts).replace(/ (?=[,.;:!?)](\s|$))/g, "");
-const everyNode = (nodes: (AriaNode | string)[]): AriaNode[] =>
+export const everyNode = (nodes: (AriaNode | string)[]): AriaNode[] =>
 	nodes.flatMap((node) => (typeof node === "string" ? [] : [node, ...everyNode(node.children ?? [])]));
 
 /** What the fields hold. */
