@@ -54,7 +54,10 @@ export class Draft {
 		if (stats.isDirectory()) return { kind: "folder" };
 		if (stats.isSymbolicLink()) return { kind: "link", target: readlinkSync(place) };
 		if (!stats.isFile()) throw new Error("it is not a regular file");
-		const identity = stats.nlink > 1 ? `${stats.dev}:${stats.ino}` : realpathSync.native(place);
+		const ownName = realpathSync.native(place);
+		// A disk that ignores letter case still finds `A.ts` when the patch has deleted `a.ts`.
+		if (this.#entries.has(ownName) && !this.#entries.get(ownName)) return undefined;
+		const identity = stats.nlink > 1 ? `${stats.dev}:${stats.ino}` : ownName;
 		const file = this.#files.get(identity) ?? {
 			kind: "file",
 			size: Number(stats.size),
