@@ -107,8 +107,11 @@ export const spell = (call: Call): string =>
 export function isRehearsal({ program, args }: Call): boolean {
 	if (/^(make|just|rake)$/.test(program) && args.includes("-n")) return true;
 	if (args.length === 1 && args[0] === "--version") return true;
+	// Of Maven's plugins, only the one for releases heeds this. `mvn deploy` deploys all the same.
+	const onlyReleases = args.every((arg) => /^(-|release:|clean$)/.test(arg));
+	if (/^mvnw?$/.test(program) && onlyReleases && args.some((arg) => /^-DdryRun(=true)?$/.test(arg))) return true;
 	const rehearses =
-		/^(--?D?(dry-?_?run|what-?if)(=(true|client|server|all))?|-help|--(help|simulate|noop|preview-only))$/i;
+		/^(--?(dry-?_?run|what-?if)(=(true|client|server|all))?|-help|--(help|simulate|noop|preview-only))$/i;
 	// What follows `--` is no flag, except to the script that `npm run` hands it to.
 	return (program === "npm" && args[0] === "run" ? args : upTo(args, /^--$/)).some((arg) => rehearses.test(arg));
 }

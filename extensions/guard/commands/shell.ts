@@ -41,8 +41,11 @@ export class ShellReader {
 		if (bracketDepth(text) > 2 * MAX_DEPTH) throw new Unclear(TOO_DEEP);
 		const outer = this.traps.length;
 		this.walk(parse(text), scope, input);
-		for (const trap of this.traps.splice(outer))
-			this.start({ script: trap.call.args[0] ?? "" }, trap.call, trap.scope, trap.scope);
+		for (const { call, scope: last } of this.traps.splice(outer)) {
+			// The script may also end early, in the folder where the trap was set.
+			for (const cwd of new Set([call.cwd, last.cwd]))
+				this.start({ script: call.args[0] ?? "", cwd }, call, last, last);
+		}
 	}
 
 	private spend(steps: number): void {
