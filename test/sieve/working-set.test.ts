@@ -2,6 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { revisionTag } from "../../extensions/shared/numbered.ts";
 import { KnownFiles } from "../../extensions/sieve/working-set/follow.ts";
+import { pick } from "../../extensions/sieve/working-set/pick.ts";
 import { workingSet } from "../../extensions/sieve/working-set/working-set.ts";
 import { transcript } from "../shared/summary/transcript.ts";
 import { source } from "./work.ts";
@@ -9,7 +10,9 @@ import { source } from "./work.ts";
 function shown(script, { tokens = 5000, keptSteps = 0, disk } = {}) {
 	const files = new KnownFiles(script.branch(), "/project");
 	const changed = files.keepCurrent((path) => disk?.[path] && Buffer.from(disk[path]));
-	return [workingSet(files, tokens, keptSteps), ...changed.map((name) => `changed: ${name}`)].join("\n").trim();
+	return [workingSet(files, pick(files, tokens, keptSteps)), ...changed.map((name) => `changed: ${name}`)]
+		.join("\n")
+		.trim();
 }
 const edit = (script, path, oldText, newText, more) =>
 	script.call("edit", { path, edits: [{ oldText, newText }] }, "ok", more);

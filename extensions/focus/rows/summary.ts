@@ -12,7 +12,20 @@ export interface Outcome {
 }
 
 const LONGEST = 400;
-const SUBJECTS = ["action", "command", "query", "pattern", "task", "request", "question", "goal", "sql", "url", "path"];
+const SUBJECTS = [
+	"action",
+	"command",
+	"query",
+	"pattern",
+	"task",
+	"request",
+	"question",
+	"goal",
+	"sql",
+	"url",
+	"ref",
+	"path",
+];
 
 const text = (value: unknown) => (typeof value === "string" ? value : "");
 

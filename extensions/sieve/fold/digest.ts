@@ -7,6 +7,7 @@ import { Ledger } from "../../shared/summary/ledger.ts";
 import { summarize, summaryBudget } from "../../shared/summary/summary.ts";
 import { count, oneLine, shorten } from "../../shared/text.ts";
 import { KnownFiles } from "../working-set/follow.ts";
+import { pick } from "../working-set/pick.ts";
 import { workingSet } from "../working-set/working-set.ts";
 import { type Context, canFold, foldableTokens, idOf, isFoldMessage, startsStep } from "./context.ts";
 import type { Policy } from "./policy.ts";
@@ -70,7 +71,9 @@ export async function digest(context: Context, policy: Policy, around: Surroundi
 	const stepsFrom = (index: number) => context.slice(index).filter(startsStep).length;
 	async function filesAt(index: number) {
 		await pace();
-		return workingSet(files, policy.workingSet, stepsFrom(index));
+		const picked = pick(files, policy.workingSet, stepsFrom(index));
+		await pace();
+		return workingSet(files, picked);
 	}
 	const latestCut = findCut(context, policy.tail);
 	const filesAtLatest = await filesAt(latestCut);

@@ -1,7 +1,6 @@
 import { numberLine, tagLine } from "../../shared/numbered.ts";
 import type { KnownFiles } from "./follow.ts";
 import type { KnownFile, Line, Lines } from "./known-file.ts";
-import { pick } from "./pick.ts";
 
 /** The unbroken runs of picked lines, each with the number of its first line. */
 function runsOf(block: Lines, picked: Set<Line>, numbered: boolean) {
@@ -30,12 +29,8 @@ function render(name: string, file: KnownFile, picked: Set<Line>, numbered: bool
 	return body.length ? [`<file path=${JSON.stringify(name)}>`, ...tag, ...body, "</file>"] : [];
 }
 
-/**
- * The current text of the regions most likely to be needed, edited files first, in about `tokens`.
- * What the newest `keptSteps` show stays in the context, and is not repeated.
- */
-export function workingSet(files: KnownFiles, tokens: number, keptSteps: number): string {
-	const picked = pick(files, tokens, keptSteps);
+/** The current text of the picked lines, edited files first. */
+export function workingSet(files: KnownFiles, picked: Set<Line>): string {
 	return [...files.byPath]
 		.sort(([, one], [, other]) => Number(other.edits.size > 0) - Number(one.edits.size > 0))
 		.flatMap(([path, file]) => render(files.nameOf(path), file, picked, files.numbered))

@@ -9,7 +9,7 @@ const resultOf = (desk: Desk, input: Input) => desk.handles().get(required(input
 
 async function previewOf(desk: Desk, result: Result | undefined) {
 	if (!result) return toolResult("It gave no columns.");
-	return toolResult(preview(result, await desk.mask()), `${result.handle}: ${sizeText(result)}`);
+	return toolResult(await preview(result, await desk.mask()), `${result.handle}: ${sizeText(result)}`);
 }
 
 export const query: Handler = async (desk, input, limits) => {
@@ -42,7 +42,7 @@ export const filter: Handler = async (desk, input, limits) => {
 
 export const rows: Handler = async (desk, input) => {
 	if (input.where?.length || input.sort?.length) throw new Error("rows only pages. Use filter for where and sort.");
-	return toolResult(page(resultOf(desk, input), input, await desk.mask()));
+	return toolResult(await page(resultOf(desk, input), input, await desk.mask()));
 };
 
 export const countRows: Handler = async (desk, input, limits) => {

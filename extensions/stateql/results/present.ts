@@ -1,4 +1,5 @@
 // A stored result as the model reads it.
+import { pacer } from "../../shared/pacer.ts";
 import { count, shorten } from "../../shared/text.ts";
 import type { ColumnSummary } from "./analyse.ts";
 import { type Cell, clip, columnIndex, showCell, titlesOf } from "./cells.ts";
@@ -37,14 +38,17 @@ function cellWithin({ columns }: Result, index: number, cell: Cell, room: number
 	);
 }
 
-function table(result: Result, indexes: number[], offset: number, limit: number, budget: number, mask: Mask): string {
+async function table(result: Result, indexes: number[], offset: number, limit: number, budget: number, mask: Mask) {
 	const titles = titlesOf(result.columns);
 	const lines = [indexes.map((index) => shorten(showCell(titles[index] ?? ""), LONGEST_TITLE)).join(" | ")];
 	// A row's share of the budget, of which one long cell may take half.
 	const share = Math.floor(budget / Math.max(1, Math.min(limit, result.rows - offset)));
 	const room = Math.max(LEAST_CELL, indexes.length > 1 ? share >> 1 : share);
 	let [used, isShortened] = [0, false];
+	const pace = pacer();
 	for (const row of readRows(result.path, offset, limit)) {
+		// A row can hold megabytes.
+		await pace();
 		const within = (width: number) =>
 			indexes.map((index) => cellWithin(result, index, row[index] ?? null, width, mask));
 		const roomy = within(room);
@@ -61,19 +65,19 @@ function table(result: Result, indexes: number[], offset: number, limit: number,
 	return [...lines, ...columnsLeftOut(result, indexes)].join("\n");
 }
 
-export function preview(result: Result, mask: Mask): string {
+export async function preview(result: Result, mask: Mask): Promise<string> {
 	const limit = result.rows <= PREVIEW.whole ? PREVIEW.whole : PREVIEW.rows;
-	return `${headline(result)}\n${table(result, indexesOf(result), 0, limit, PREVIEW.characters, mask)}`;
+	return `${headline(result)}\n${await table(result, indexesOf(result), 0, limit, PREVIEW.characters, mask)}`;
 }
 
-export function page(
+export async function page(
 	result: Result,
 	request: { offset?: number; limit?: number; columns?: string[] },
 	mask: Mask,
-): string {
+): Promise<string> {
 	const { offset = 0, limit = PAGE.rows, columns } = request;
 	if (offset && offset >= result.rows) throw new Error(`${result.handle} has only ${count(result.rows, "row")}.`);
-	return `${headline(result)}\n${table(result, indexesOf(result, columns), offset, Math.min(limit, PAGE.most), PAGE.characters, mask)}`;
+	return `${headline(result)}\n${await table(result, indexesOf(result, columns), offset, Math.min(limit, PAGE.most), PAGE.characters, mask)}`;
 }
 
 export function summaryText(result: Result, indexes: number[], summaries: ColumnSummary[], mask: Mask): string {

@@ -101,7 +101,8 @@ export async function confirmAndWrite(
 			wasInTransaction && !connection.transaction && !connection.brokenOff
 				? "MySQL committed the open transaction with it."
 				: "";
-		return toolResult([text, ended, result && previewText(result, await desk.mask())].filter(Boolean).join("\n"), text);
+		const returned = result && (await previewText(result, await desk.mask()));
+		return toolResult([text, ended, returned].filter(Boolean).join("\n"), text);
 	} catch (error) {
 		// The write stands even if the rows that it returned cannot be stored.
 		if (text) return toolResult(`${text}\nIts rows cannot be shown: ${messageOf(error)}`, text);
