@@ -1,6 +1,7 @@
 import { Type } from "typebox";
 import { capability, load, once } from "../shared/capability.ts";
 import { recordOrigins } from "../shared/summary/origin.ts";
+import type { Context } from "./fold/context.ts";
 
 /** With so few messages there is nothing to fold, and the policy need not be loaded. */
 const FEWEST_MESSAGES = 8;
@@ -12,9 +13,29 @@ export default capability((host) => {
 	const arrival = once(() => load(() => import("./output/arrival.ts")));
 
 	recordOrigins(host.pi);
-	host.pi.on("turn_end", async (event, ctx) => {
-		if (event.context.contextMessages.length < FEWEST_MESSAGES) return undefined;
-		return (await boundary()).foldIfDue(host, await settings(), event, ctx);
+	// For a `turn_end` handler Pi copies the whole branch. So there is one only while a fold may be due, and otherwise
+	// the context as it was last seen is carried forward.
+	let stopWatching: (() => void) | undefined;
+	let lastSeen: Context = [];
+	function watch() {
+		stopWatching ??= host.pi.on("turn_end", async (event, ctx) => {
+			if (event.context.contextMessages.length < FEWEST_MESSAGES) return undefined;
+			const folded = await (await boundary()).foldIfDue(host, await settings(), event, ctx);
+			if (folded || event.entries.length > 0) return folded;
+			lastSeen = event.context.contextEntries;
+			stopWatching?.();
+			stopWatching = undefined;
+			return undefined;
+		});
+	}
+	watch();
+	host.pi.on("session_tree", watch);
+	host.pi.on("session_compact", watch);
+	host.pi.on("message_end", async ({ message }, ctx) => {
+		if (stopWatching) return;
+		const { extended, mayBeDue } = await boundary();
+		lastSeen = extended(lastSeen, message);
+		if (await mayBeDue(await settings(), lastSeen, ctx)) watch();
 	});
 	host.pi.on("tool_result", async (event, ctx) => (await arrival()).receive(await settings(), event, ctx.cwd));
 

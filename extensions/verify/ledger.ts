@@ -1,3 +1,4 @@
+import { newestFirst } from "../shared/branch.ts";
 import type { Host } from "../shared/capability.ts";
 import { VERIFICATION_ENTRY, Verification } from "../shared/records/verification.ts";
 import { showStatus } from "../shared/ui/show.ts";
@@ -16,20 +17,29 @@ const STATUS: Record<Verification["state"], Status> = {
 /** Verify's entries on the current branch, and the footer that shows the last of them. */
 export class Ledger {
 	readonly #host: Host;
+	#known: { leafId: string | null; records: Verification[] } = { leafId: null, records: [] };
 	#shown: Verification["state"] | undefined;
 
 	constructor(host: Host) {
 		this.#host = host;
 	}
 
-	get records(): Verification[] {
-		return this.#host.ctx.sessionManager
-			.getBranch()
-			.flatMap((entry) =>
-				entry.type === "custom" && entry.customType === VERIFICATION_ENTRY
-					? (Verification.safeParse(entry.data).data ?? [])
-					: [],
-			);
+	/** The oldest first. Each call reads only the entries that are new. */
+	get records(): readonly Verification[] {
+		const session = this.#host.ctx.sessionManager;
+		let earlier: Verification[] = [];
+		const added: Verification[] = [];
+		for (const entry of newestFirst(session)) {
+			if (entry.id === this.#known.leafId) {
+				earlier = this.#known.records;
+				break;
+			}
+			const isRecord = entry.type === "custom" && entry.customType === VERIFICATION_ENTRY;
+			const record = isRecord && Verification.safeParse(entry.data).data;
+			if (record) added.unshift(record);
+		}
+		this.#known = { leafId: session.getLeafId(), records: [...earlier, ...added] };
+		return this.#known.records;
 	}
 
 	/** The newest results of checks that ran on this very tree. */

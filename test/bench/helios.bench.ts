@@ -1,13 +1,15 @@
 // Actions through real Pi against bare Playwright on the same pages, the size of a snapshot against Playwright's,
 // and the longest that Pi's event loop is held up.
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { findProgram } from "../../extensions/shared/programs.ts";
 import { tokens } from "../harness/model.ts";
 import { refOf, serve, startHelios } from "../helios/site.ts";
 import { median, ratio, time } from "./measure.ts";
 
-const RUNS = 15;
+const RUNS = { small: 61, usual: 21, tenfold: 5 };
+const FRAME_MS = 17;
 const SECTIONS = { usual: 30, tenfold: 300 };
 const WORDS =
 	"the request client returns a value when its option is set and otherwise waits for every pending stream".split(" ");
@@ -52,8 +54,11 @@ export default async function measure() {
 			const url = `${site.url}/${size}`;
 			async function compare(action, input, bare) {
 				const [mine, theirs] = [[], []];
-				for (let run = 0; run < (size === "tenfold" ? 5 : RUNS); run++) {
+				for (let run = 0; run < RUNS[size]; run++) {
+					// An action waits for frames. In step with them, either side could get only the good or the bad case.
+					await sleep(run % FRAME_MS);
 					mine.push((await ours(action, input(run))).ms);
+					await sleep(run % FRAME_MS);
 					theirs.push(await time(() => bare(run)));
 				}
 				figures[`${size}.${action}Ratio`] = ratio(median(mine), median(theirs));

@@ -1,9 +1,28 @@
 import { setImmediate } from "node:timers/promises";
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { BoundaryResult, ExtensionContext, TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import { type Host, load } from "../../shared/capability.ts";
 import { readIfSmall } from "../disk.ts";
 import type { SieveSettings } from "../settings.ts";
-import { isFoldDue, policyFor } from "./policy.ts";
+import type { Context } from "./context.ts";
+import { isFoldDue, type Policy, policyFor } from "./policy.ts";
+
+/** The context once Pi has stored `message`, but for the new entry's id. */
+export const extended = (context: Context, message: AgentMessage): Context => [
+	...context,
+	{ sourceEntry: { type: "message", id: "", parentId: null, timestamp: "", message }, messages: [message] },
+];
+
+/** The policy, if by its quick estimate a fold is due. */
+export async function mayBeDue(
+	settings: SieveSettings,
+	context: Context,
+	ctx: ExtensionContext,
+): Promise<Policy | undefined> {
+	const { "sieve.mode": mode, "sieve.keepTokens": keepTokens } = await settings.get();
+	const policy = policyFor(ctx.model, keepTokens);
+	return mode === "on" && isFoldDue(context, policy) ? policy : undefined;
+}
 
 /** Answers `turn_end`. It only adds entries, so the run goes on or ends as it would have. */
 export async function foldIfDue(
@@ -14,9 +33,8 @@ export async function foldIfDue(
 ): Promise<BoundaryResult | undefined> {
 	// After a failed turn Pi may take that turn back, and the one before it would then be the newest.
 	if (outcome !== "completed" || entries.some(({ type }) => type === "compaction")) return undefined;
-	const { "sieve.mode": mode, "sieve.keepTokens": keepTokens } = await settings.get();
-	const policy = policyFor(ctx.model, keepTokens);
-	if (mode !== "on" || !isFoldDue(contextEntries, policy)) return undefined;
+	const policy = await mayBeDue(settings, contextEntries, ctx);
+	if (!policy) return undefined;
 	const { fold } = await load(() => import("./fold.ts"));
 	// Loading, folding and Pi's taking of the entries would otherwise hold up typing as one.
 	await setImmediate();
