@@ -21,11 +21,12 @@ export interface ProjectFile {
 	content?: Content;
 	skipped?: string;
 	/** Of its content's names, once a search has made them. */
+	filter?: string;
 	pages?: Page[];
 }
 
 /** With every field there from the start, all files have one shape, and loops over them stay fast. */
-const UNREAD = { key: undefined, content: undefined, skipped: undefined, pages: undefined };
+const UNREAD = { key: undefined, content: undefined, skipped: undefined, filter: undefined, pages: undefined };
 
 export type Batch = { file: ProjectFile; source: Source }[];
 
@@ -69,6 +70,7 @@ export class Catalog {
 		file.key = key;
 		file.skipped = isContent ? (found.skipped ?? undefined) : found;
 		file.content = isContent && !found.skipped ? found : undefined;
+		file.filter = undefined;
 		file.pages = undefined;
 		this.pending.delete(file);
 		const isAsListed = key ? key === keyOf(file.path, file.id) : found !== "unreadable";

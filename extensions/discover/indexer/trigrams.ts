@@ -1,10 +1,10 @@
 // Bloom filters of the runs of three letters in a file's names. They rule out most files without a look at those.
 import type { ProjectFile } from "./catalog.ts";
 
-/** Whole lines of names. One filter for all of a long list would let every query through. */
+/** Whole lines of names. The filter of a long list lets most queries through, and those of its pages do not. */
 export interface Page {
 	names: string;
-	filter: Uint8Array;
+	filter: string;
 }
 
 const PAGE = /[\s\S]{1,2000}[^\n]*/g;
@@ -19,18 +19,19 @@ const hashAt = (text: string, at: number) =>
 export const trigramsOf = (text: string): number[] =>
 	Array.from({ length: Math.max(0, text.length - 2) }, (_, at) => hashAt(text, at));
 
-function filterOf(text: string): Uint8Array {
-	const bits = new Uint8Array(1 + (text.length >> 3));
+/** A string, whose bytes take one step through memory to reach, and those of a typed array three. */
+function filterOf(text: string): string {
+	const bits = Buffer.alloc(1 + (text.length >> 3));
 	for (let at = 0; at < text.length - 2; at++) {
 		const hash = hashAt(text, at);
 		const byte = (hash >> 3) % bits.length;
 		bits[byte] = (bits[byte] ?? 0) | (1 << (hash & 7));
 	}
-	return bits;
+	return bits.toString("latin1");
 }
 
-function mayHold(bits: Uint8Array, trigrams: number[]): boolean {
-	for (const hash of trigrams) if (!((bits[(hash >> 3) % bits.length] ?? 0) & (1 << (hash & 7)))) return false;
+function mayHold(bits: string, trigrams: number[]): boolean {
+	for (const hash of trigrams) if (!(bits.charCodeAt((hash >> 3) % bits.length) & (1 << (hash & 7)))) return false;
 	return true;
 }
 
@@ -41,6 +42,8 @@ export function withTrigrams(files: ProjectFile[], trigrams: number[]): { file: 
 	const found = [];
 	for (const file of files) {
 		if (!file.content) continue;
+		file.filter ??= filterOf(file.content.names);
+		if (!mayHold(file.filter, trigrams)) continue;
 		file.pages ??= pagesOf(file.content.names);
 		for (const { names, filter } of file.pages) if (mayHold(filter, trigrams)) found.push({ file, names });
 	}
