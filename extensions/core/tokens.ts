@@ -39,7 +39,7 @@ function billOf(entry: SessionEntry) {
 }
 
 /** Models are counted over all `entries`, since an abandoned branch was paid for too. */
-export function tokensReport(entries: SessionEntry[], branch: SessionEntry[], more: Block[]): Report {
+function tokensReport(entries: SessionEntry[], branch: SessionEntry[], more: Block[]): Report {
 	const billed = entries.flatMap((entry) => billOf(entry) ?? []);
 	if (billed.length === 0) return { title: "No model has been called in this session yet." };
 	const byModel = [...Map.groupBy(billed, ({ model }) => model)]

@@ -6,7 +6,7 @@ import type { Report } from "../shared/ui/views.ts";
 import type { CodeIndex } from "./code-index.ts";
 import type { Status } from "./indexer/protocol.ts";
 
-export const formatBytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
+const formatBytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
 
 function statusReport(root: string, { files, pending, declarations, skipped, bytes }: Status): Report {
 	const reasons = Object.entries(skipped).map(([reason, amount]) => `${amount.toLocaleString("en")} ${reason}`);

@@ -1,9 +1,9 @@
 // A note's file: a header that says when it fires, then what to do.
 import { clean } from "../../shared/text.ts";
 
-export const TRIGGERS = ["paths", "changes", "commands", "tools", "events"] as const;
+const TRIGGERS = ["paths", "changes", "commands", "tools", "events"] as const;
 export const EVENTS = ["session-start", "before-run", "after-compaction", "verification-failed"] as const;
-export const LONGEST_NOTE = 4000;
+const LONGEST_NOTE = 4000;
 const MOST_TRIGGERS = 50;
 const LONGEST_TRIGGER = 200;
 

@@ -3,7 +3,7 @@ import { PLAN_SECTIONS, type Plan } from "../../shared/records/plan.ts";
 import { clean, oneLine } from "../../shared/text.ts";
 import { LONGEST_TODO, MOST_TODOS } from "./todos.ts";
 
-export const LONGEST_PLAN = 40_000;
+const LONGEST_PLAN = 40_000;
 
 const TITLES: Record<keyof Plan, string> = { goal: "Goal", approach: "Approach", ...PLAN_SECTIONS };
 const HEADING = /^ *#{1,6} *(.*?)[ :]*$/;

@@ -18,7 +18,7 @@ export const SETTINGS = {
 };
 
 /** What `search_tools` calls each group of tools, and other words for it. A group loads as one. */
-export const GROUPS: [kind: string, members: RegExp, words: string][] = [
+const GROUPS: [kind: string, members: RegExp, words: string][] = [
 	["call graph", /^relationship_graph$/, "who calls uses function callers references usages imports dependencies"],
 	["past sessions", /^(search_sessions|session_stats)$/, "history earlier previous conversation cost usage"],
 	["memory", /^pylon_memory$/, "remember forget notes preferences"],

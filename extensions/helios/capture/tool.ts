@@ -20,7 +20,7 @@ export interface Desktop {
 const folded = (text: string) => oneLine(text).normalize().toLowerCase();
 
 /** A whole title wins over a part of one. The errors name no window, since the user has not agreed to show any. */
-export function pickWindow(all: Window[], title: string): Window {
+function pickWindow(all: Window[], title: string): Window {
 	const wanted = folded(title);
 	if (!wanted) throw new Error("Name the window by its title. The whole desktop is never captured.");
 	const exact = all.filter((window) => folded(window.title) === wanted);

@@ -14,7 +14,7 @@ export function decodeRecords(output: Buffer): string[] {
 	return records.map((record) => record.replace(/[^/]+/g, (part) => decode(Buffer.from(part, "latin1"))));
 }
 
-export function encodeName(name: string): Buffer {
+function encodeName(name: string): Buffer {
 	if (name.isWellFormed()) return Buffer.from(name);
 	const encode = (unit: string) => (unit.isWellFormed() ? Buffer.from(unit) : Buffer.of(unit.charCodeAt(0) - ESCAPE));
 	return Buffer.concat([...name].map(encode));
