@@ -12,7 +12,7 @@ import type { Desk } from "./desk.ts";
 import type { Input } from "./input.ts";
 import { historyBlocks, resultItem, statusBlocks } from "./overview.ts";
 import { cellText, clip, isNumeric, titlesOf } from "./results/cells.ts";
-import { readRows } from "./results/file.ts";
+import { readPage } from "./results/file.ts";
 import type { Result } from "./results/handles.ts";
 import { sizeText } from "./results/present.ts";
 import { stateqlTool } from "./tool.ts";
@@ -21,7 +21,7 @@ const LONGEST_CELL = 10_000;
 const EXPORT_SECONDS = 3600;
 
 function gridOf(result: Result): Grid {
-	const read = (offset: number, limit: number) => [...readRows(result.path, offset, limit)];
+	const read = (offset: number, limit: number) => [...readPage(result.path, offset, limit)];
 	const [first, titles] = [read(0, 1)[0], titlesOf(result.columns)];
 	return {
 		kind: "grid",

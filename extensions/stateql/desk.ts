@@ -115,7 +115,7 @@ export class Desk {
 		}
 	}
 
-	/** Works on stored results, in a worker that has no database. */
+	/** Works on stored results or long SQL, in a worker that has no database. */
 	async analyse<Value>({ signal, seconds }: Limits, work: (call: Call) => Promise<Value>): Promise<Value> {
 		const limit = deadline(seconds ?? (await this.settings.get())["stateql.timeoutSeconds"], signal, this.host.signal);
 		if (!this.analyst || this.analyst.standing === "lost") this.analyst = new Worker(false);

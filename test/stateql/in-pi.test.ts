@@ -92,6 +92,17 @@ test("a result is paged, filtered, summarised and exported without the database,
 		.toContain("expired");
 });
 
+test("long SQL is counted, refused and written as short SQL is", async () => {
+	const { cwd, orders } = shop();
+	const pi = await startStateql({ cwd });
+	await pi.ok("connect", { target: "shop.db", read_only: false });
+	const insert = `INSERT INTO orders (note) VALUES ${Array.from({ length: 5000 }, (_, n) => `('note ${n}')`)}`;
+	expect(await pi.fails("exec", `${insert}; DROP TABLE orders`)).toBe("Send one statement at a time.");
+	expect(await pi.ok("plan", insert)).toContain("Affects: 5,000 rows");
+	expect(await pi.ok("apply", { handle: "p_1" })).toBe("w_1: committed, 5,000 rows");
+	expect(orders()).toBe(5200);
+});
+
 test("a card says when a file is a store, and a mistyped path creates nothing", async () => {
 	const { cwd } = shop(
 		Array.from({ length: 1000 }, (_, n) => `CREATE TABLE some_table_${n} (id INTEGER PRIMARY KEY, name TEXT)`)

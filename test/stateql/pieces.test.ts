@@ -5,10 +5,10 @@ import * as fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { Passwords } from "../../extensions/stateql/connect/passwords.ts";
 import { resolveSource, spellingsOf, splitPassword } from "../../extensions/stateql/connect/target.ts";
-import { countRows, select } from "../../extensions/stateql/results/analyse.ts";
+import { countRows, select, summarise } from "../../extensions/stateql/results/analyse.ts";
 import { numberKey } from "../../extensions/stateql/results/cells.ts";
 import { exportResult } from "../../extensions/stateql/results/export.ts";
-import { readRows, writeResult } from "../../extensions/stateql/results/file.ts";
+import { readPage, readRows, writeResult } from "../../extensions/stateql/results/file.ts";
 import { affectedRows } from "../../extensions/stateql/sql/affected.ts";
 import { dangerOf, parseStatement } from "../../extensions/stateql/sql/statement.ts";
 import { tokenize } from "../../extensions/stateql/sql/tokens.ts";
@@ -111,6 +111,26 @@ async function stored(columns, rows) {
 	return { path: to.path, columns };
 }
 
+test("a huge cell is clipped for a page and a summary, and whole for an export", async () => {
+	const rows = [
+		["short", 1n],
+		["x".repeat(2e6), Buffer.alloc(2e6)],
+	];
+	const result = await stored(
+		[..."ab"].map((name) => ({ name, kind: "any" })),
+		rows,
+	);
+	const lengths = (read) => [...read].map((row) => row.map((cell) => cell.length ?? cell));
+	expect(lengths(readPage(result.path, 0, 2))).toEqual([
+		[5, 1n],
+		[32_000, 32_000],
+	]);
+	expect(lengths(readRows(result.path))[1]).toEqual([2e6, 2e6]);
+	expect(summarise(result, [0])).toEqual([
+		{ nulls: 0n, mean: null, distinct: 2n, least: "short", most: "x".repeat(32_000), commonest: "short", times: 1n },
+	]);
+});
+
 test("any page of a stored result comes back as it went in", async () => {
 	const rows = Array.from({ length: 300 }, (_, n) => [BigInt(n), n / 3, "é".repeat(n * 5), Buffer.from([n]), null]);
 	const { path } = await stored(
@@ -119,7 +139,7 @@ test("any page of a stored result comes back as it went in", async () => {
 	);
 	await fc.assert(
 		fc.property(fc.nat(310), fc.nat(120), (offset, limit) => {
-			expect([...readRows(path, offset, limit)]).toEqual(rows.slice(offset, offset + limit));
+			expect([...readPage(path, offset, limit)]).toEqual(rows.slice(offset, offset + limit));
 		}),
 	);
 });

@@ -1,6 +1,6 @@
 // Filters, sorts, counts and summarises a stored result. It runs in the worker.
 import Database from "better-sqlite3";
-import { type Cell, type Column, columnIndex, instantKey, NUMERAL, numberKey } from "./cells.ts";
+import { BRIEF_CELL, type Cell, type Column, clip, columnIndex, instantKey, NUMERAL, numberKey } from "./cells.ts";
 import { type Destination, readRows, type Shape, writeResult } from "./file.ts";
 
 export interface Stored {
@@ -118,12 +118,14 @@ export function summarise(stored: Stored, indexes: number[]): ColumnSummary[] {
 			// Beside a lone min() or max(), SQLite takes the other columns from the row that has it.
 			const sql = `WITH groups AS MATERIALIZED (
 					SELECT ${key} AS key, ${cell} AS cell, count(*) AS times FROM cells WHERE ${cell} NOT NULL GROUP BY 1)
-				SELECT * FROM
+				SELECT nulls, mean, "distinct", least, most, commonest, times FROM
 					(SELECT count(*) - count(${cell}) AS nulls, avg(${cell}) FILTER (WHERE ${isNumber}) AS mean FROM cells),
 					(SELECT cell AS least, min(key), count(*) AS "distinct" FROM groups),
 					(SELECT cell AS most, max(key) FROM groups),
 					(SELECT cell AS commonest, max(times) AS times FROM groups)`;
-			return database.prepare(sql).get() as ColumnSummary;
+			const summary = database.prepare(sql).get() as ColumnSummary;
+			for (const name of ["least", "most", "commonest"] as const) summary[name] = clip(summary[name], BRIEF_CELL);
+			return summary;
 		}),
 	);
 }

@@ -20,6 +20,9 @@ export function cellText(cell: Cell): string {
 	return typeof cell === "number" && /^-?\d+$/.test(`${cell}`) ? `${cell}.0` : String(cell);
 }
 
+/** More of a cell than is ever shown. Only an export has the rest. */
+export const BRIEF_CELL = 32_000;
+
 export const clip = (cell: Cell, length: number): Cell =>
 	typeof cell === "string" ? cell.slice(0, length) : Buffer.isBuffer(cell) ? cell.subarray(0, length) : cell;
 

@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import Database from "better-sqlite3";
-import type { Cell, Column } from "./cells.ts";
+import { BRIEF_CELL, type Cell, type Column, clip } from "./cells.ts";
 
 export interface Shape {
 	columns: Column[];
@@ -28,8 +28,11 @@ export interface Destination {
 }
 
 const FORMAT = 1;
-const SCHEMA = "CREATE TABLE blocks (first INTEGER PRIMARY KEY, rows INTEGER NOT NULL, cells BLOB NOT NULL)";
+/** A huge block has a `brief` too, with its cells clipped, so that showing it does not mean reading it whole. */
+const SCHEMA =
+	"CREATE TABLE blocks (first INTEGER PRIMARY KEY, rows INTEGER NOT NULL, brief BLOB, cells BLOB NOT NULL)";
 const BLOCK_BYTES = 1 << 16;
+const HUGE_BLOCK = 1 << 20;
 
 /** A quick estimate, which each block's true size replaces as it is written. */
 export function sizeOf(row: Cell[]): number {
@@ -65,9 +68,10 @@ export async function writeResult(
 		if (!rows) return;
 		block.length = filled;
 		const cells = serialize(block);
-		insert ??= file?.prepare("INSERT INTO blocks VALUES (?, ?, ?)");
-		insert?.run(flushed.rows, rows, cells);
-		shape.bytes = flushed.bytes + cells.length;
+		const brief = cells.length > HUGE_BLOCK ? serialize(block.map((cell) => clip(cell, BRIEF_CELL))) : null;
+		insert ??= file?.prepare("INSERT INTO blocks VALUES (?, ?, ?, ?)");
+		insert?.run(flushed.rows, rows, brief, cells);
+		shape.bytes = flushed.bytes + cells.length + (brief?.length ?? 0);
 		filled = 0;
 		flushed = { ...shape };
 	}
@@ -97,11 +101,12 @@ export async function writeResult(
 	}
 }
 
-export function* readRows(path: string, offset = 0, limit = Infinity): Generator<Cell[]> {
+function* rowsIn(column: string, path: string, offset: number, limit: number): Generator<Cell[]> {
 	const file = new Database(path, { readonly: true, fileMustExist: true });
 	try {
 		const blocks = file.prepare<[number, number], { first: number; rows: number; cells: Buffer }>(
-			"SELECT * FROM blocks WHERE first >= (SELECT max(first) FROM blocks WHERE first <= ?) AND first < ? ORDER BY first",
+			`SELECT first, rows, ${column} AS cells FROM blocks
+				WHERE first >= (SELECT max(first) FROM blocks WHERE first <= ?) AND first < ? ORDER BY first`,
 		);
 		for (const { first, rows, cells } of blocks.iterate(offset, offset + limit)) {
 			const block: Cell[] = deserialize(cells);
@@ -114,3 +119,9 @@ export function* readRows(path: string, offset = 0, limit = Infinity): Generator
 		file.close();
 	}
 }
+
+export const readRows = (path: string): Generator<Cell[]> => rowsIn("cells", path, 0, Infinity);
+
+/** Rows to show, in which a cell may be clipped to `BRIEF_CELL`. */
+export const readPage = (path: string, offset: number, limit: number): Generator<Cell[]> =>
+	rowsIn("coalesce(brief, cells)", path, offset, limit);

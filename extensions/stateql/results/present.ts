@@ -3,7 +3,7 @@ import { pacer } from "../../shared/pacer.ts";
 import { count, shorten } from "../../shared/text.ts";
 import type { ColumnSummary } from "./analyse.ts";
 import { type Cell, clip, columnIndex, showCell, titlesOf } from "./cells.ts";
-import { readRows } from "./file.ts";
+import { readPage } from "./file.ts";
 import type { Result } from "./handles.ts";
 
 export type Mask = (text: string) => string;
@@ -46,7 +46,7 @@ async function table(result: Result, indexes: number[], offset: number, limit: n
 	const room = Math.max(LEAST_CELL, indexes.length > 1 ? share >> 1 : share);
 	let [used, isShortened] = [0, false];
 	const pace = pacer();
-	for (const row of readRows(result.path, offset, limit)) {
+	for (const row of readPage(result.path, offset, limit)) {
 		// A row can hold megabytes.
 		await pace();
 		const within = (width: number) =>

@@ -6,6 +6,7 @@ import { countRows, select, summarise } from "../results/analyse.ts";
 import { exportResult } from "../results/export.ts";
 import { type Destination, type Sink, writeResult } from "../results/file.ts";
 import type { Query } from "../sql/affected.ts";
+import { examineWrite } from "../sql/examine.ts";
 import { checkRead, parseStatement } from "../sql/statement.ts";
 import { type Access, collect, type Driver } from "./driver.ts";
 import { describeTables, readSchema } from "./schema.ts";
@@ -51,6 +52,7 @@ export const operations = {
 		return createHash("sha256").update(JSON.stringify(tables)).digest("hex");
 	},
 	ping: () => undefined,
+	examineWrite,
 	select,
 	countRows,
 	summarise,

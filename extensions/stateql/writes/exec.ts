@@ -5,10 +5,10 @@ import { warningOf } from "../connect/cards.ts";
 import type { Limits } from "../connect/connection.ts";
 import { addressOf } from "../connect/target.ts";
 import type { Desk } from "../desk.ts";
-import { type Handler, type Input, queryOf } from "../input.ts";
+import type { Handler, Input } from "../input.ts";
 import type { Destination } from "../results/file.ts";
 import { preview as previewText } from "../results/present.ts";
-import { commitsImplicitly, ROW_WRITES } from "../sql/statement.ts";
+import { ROW_WRITES } from "../sql/statement.ts";
 import type { Call } from "../worker/client.ts";
 import { cardBody, type Preview, previewOf, refuseBrokenOff, type Write, writeOf } from "./preview.ts";
 import { type Claim, type Outcome, receiptText } from "./receipts.ts";
@@ -18,7 +18,7 @@ export const UNKNOWN_ADVICE = "It may or may not have been written: check with q
 /** MySQL can end the open transaction from within a statement. */
 function followTransaction({ connection, statement }: Write, { escapes }: Preview, failed: boolean) {
 	if (!connection.transaction || connection.standing === "transaction" || !escapes) return;
-	const isCertain = commitsImplicitly(statement) && connection.standing === "idle";
+	const isCertain = statement.commitsImplicitly && connection.standing === "idle";
 	if (isCertain && !failed) connection.endTransaction("committed");
 	else connection.breakOff(isCertain ? "committed" : "unknown", "MySQL commits by itself around that statement");
 }
@@ -45,7 +45,7 @@ async function send(desk: Desk, write: Write, preview: Preview, id: number, call
 		return { shape, text: receiptText({ id, outcome, rows: rows ?? null }) };
 	} catch (error) {
 		followTransaction(write, preview, true);
-		const mayBePartial = preview.escapes !== undefined && !commitsImplicitly(statement);
+		const mayBePartial = preview.escapes !== undefined && !statement.commitsImplicitly;
 		const isUnknown = mayHaveCommitted && (connection.standing === "lost" || mayBePartial);
 		desk.receipts().settle([id], isUnknown ? "unknown" : "failed");
 		const cause = messageOf(error).replace(/\.?$/, ".");
@@ -112,6 +112,6 @@ export async function confirmAndWrite(
 
 export const exec: Handler = async (desk, input, limits) => {
 	await refuseInPlanMode(desk.host.bus, "database writes");
-	const write = writeOf(desk.connection(input), queryOf(input));
+	const write = await writeOf(desk, input, limits);
 	return confirmAndWrite(desk, write, input, limits, { check: () => previewOf(write, limits) });
 };

@@ -2,7 +2,7 @@ import { refuseInPlanMode } from "../../shared/refusals.ts";
 import { toolResult } from "../../shared/tool-result.ts";
 import type { Limits } from "../connect/connection.ts";
 import type { Desk } from "../desk.ts";
-import { type Handler, queryOf, required } from "../input.ts";
+import { type Handler, required } from "../input.ts";
 import { confirmAndWrite } from "./exec.ts";
 import { effectText, type Preview, previewOf, type Write, writeOf } from "./preview.ts";
 
@@ -20,7 +20,7 @@ const LIFETIME_MS = 600_000;
 const schemaOf = ({ connection }: Write, limits: Limits) => connection.use(limits, (call) => call("schemaHash"));
 
 export const plan: Handler = async (desk, input, limits) => {
-	const write = writeOf(desk.connection(input), queryOf(input));
+	const write = await writeOf(desk, input, limits);
 	const [preview, schema] = [await previewOf(write, limits), await schemaOf(write, limits)];
 	const [handle, effect] = [desk.nextName("p_"), effectText(write, preview)];
 	desk.plans.set(handle, { write, schema, at: Date.now(), revision: write.connection.revision, rows: preview.rows });

@@ -4,20 +4,15 @@ import { count, messageOf } from "../../shared/text.ts";
 import type { Block } from "../../shared/ui/views.ts";
 import { databaseField, type Field, warningOf } from "../connect/cards.ts";
 import type { Connection, Limits } from "../connect/connection.ts";
-import { affectedRows, type Query } from "../sql/affected.ts";
-import {
-	checkWrite,
-	commitsImplicitly,
-	dangerOf,
-	parseStatement,
-	ROW_WRITES,
-	type Statement,
-} from "../sql/statement.ts";
-import { namesIn } from "../worker/routines.ts";
+import type { Desk } from "../desk.ts";
+import { type Input, queryOf } from "../input.ts";
+import type { Query } from "../sql/affected.ts";
+import { type Examined, examineWrite } from "../sql/examine.ts";
+import { ROW_WRITES } from "../sql/statement.ts";
 
 export interface Write extends Query {
 	connection: Connection;
-	statement: Statement;
+	statement: Examined;
 }
 
 export interface Preview {
@@ -30,6 +25,8 @@ export interface Preview {
 }
 
 const COUNT_SECONDS = 5;
+/** Longer SQL would hold up typing, so a worker examines it. */
+const SHORT_SQL = 20_000;
 
 export function refuseBrokenOff({ brokenOff }: Connection): void {
 	if (brokenOff)
@@ -42,40 +39,36 @@ export function refuseReadOnly({ name, source }: Connection): void {
 	if (source.readOnly) throw new Error(`${name} is read-only. To write, connect with read_only: false.`);
 }
 
-export function writeOf(connection: Connection, query: Query): Write {
+export async function writeOf(desk: Desk, input: Input, { signal }: Limits): Promise<Write> {
+	const [connection, query] = [desk.connection(input), queryOf(input)];
 	refuseReadOnly(connection);
 	if (hasMask(JSON.stringify(query)))
 		throw new Error("It holds a mask, which would be written in place of the secret. Copy the value within SQL.");
-	const statement = parseStatement(query.sql, connection.dialect);
-	checkWrite(statement);
+	const statement =
+		query.sql.length <= SHORT_SQL
+			? examineWrite(query, connection.dialect)
+			: await desk.analyse({ signal }, (call) => call("examineWrite", query, connection.dialect));
 	return { ...query, connection, statement };
 }
 
 async function escapesOf({ connection, statement }: Write, limits: Limits): Promise<string | undefined> {
-	if (statement.dialect.engine !== "mysql") return undefined;
-	if (commitsImplicitly(statement)) {
+	if (connection.target.engine !== "mysql") return undefined;
+	if (statement.commitsImplicitly) {
 		return `MySQL commits this by itself${connection.transaction ? ", and with it the open transaction" : ""}: no rollback undoes it.`;
 	}
 	if (statement.verb === "call") return "A procedure may commit by itself, and then no rollback undoes it.";
-	// The tables written to are named before any of these words.
-	const end = statement.tokens.findIndex(
-		({ kind, text }) => kind === "word" && ["set", "values", "select", "where"].includes(text),
-	);
-	const names = namesIn(
-		end < 0 || statement.tokens[0]?.text === "with" ? statement.tokens : statement.tokens.slice(0, end),
-	).all;
-	const tables = await connection.use(limits, (call) => call("untransactional", names));
+	const tables = await connection.use(limits, (call) => call("untransactional", statement.targets));
 	return tables.length ? `${tables.join(", ")} has no transactions: MySQL commits each row by itself.` : undefined;
 }
 
 export async function previewOf(write: Write, limits: Limits): Promise<Preview> {
-	const { connection, statement, params } = write;
+	const { connection, statement } = write;
+	const { danger, affected } = statement;
 	refuseBrokenOff(connection);
-	const preview = { danger: dangerOf(statement), escapes: await escapesOf(write, limits) };
-	const affected = affectedRows(statement, params);
+	const preview = { danger, escapes: await escapesOf(write, limits) };
 	if (typeof affected !== "object") return { ...preview, rows: affected };
 	// Stopping SQLite costs the open transaction, so there the count gets all the time that the write would.
-	const seconds = connection.transaction && statement.dialect.engine === "sqlite" ? limits.seconds : COUNT_SECONDS;
+	const seconds = connection.transaction && connection.target.engine === "sqlite" ? limits.seconds : COUNT_SECONDS;
 	try {
 		return { ...preview, rows: await connection.use({ ...limits, seconds }, (call) => call("readNumber", affected)) };
 	} catch (error) {
