@@ -1,6 +1,6 @@
-import { setImmediate } from "node:timers/promises";
 import { once } from "../shared/capability.ts";
 import type { LineRange, Splice } from "../shared/numbered.ts";
+import { pacer } from "../shared/pacer.ts";
 import { nearestLines, plainPunctuation } from "./locate.ts";
 import { narrow } from "./splice.ts";
 import type { TextFile } from "./text-file.ts";
@@ -98,13 +98,16 @@ export async function spliceByText(
 	const exactText = once(() => searchable(file.text()));
 	const tolerantText = once(() => searchable(tolerant(exactText().text)));
 	const matches: Match[] = [];
+	const pace = pacer();
 	for (const [index, replacement] of replacements.entries()) {
 		const oldText = file.withLineFeeds(replacement.oldText);
 		const name = replacements.length > 1 ? `oldText number ${index + 1}` : "oldText";
-		const place = findOnce(exactText(), oldText, name) ?? findOnce(tolerantText(), tolerant(oldText), name);
+		const exact = exactText();
+		await pace();
+		const place = findOnce(exact, oldText, name) ?? findOnce(tolerantText(), tolerant(oldText), name);
 		if (!place) throw new Mismatch(`${name} was not found`, [await nearestLines(file, oldText.split("\n"))]);
 		matches.push({ ...place, oldText, newText: file.withLineFeeds(replacement.newText) });
-		await setImmediate();
+		await pace();
 	}
 
 	const runs: { matches: Match[]; first: number; last: number }[] = [];

@@ -9,6 +9,7 @@ import {
 	type Splice,
 	tagLine,
 } from "../shared/numbered.ts";
+import { pause } from "../shared/pacer.ts";
 import { byPosition, refuseOverlap, spliceByLines } from "./by-lines.ts";
 import { spliceByText } from "./by-text.ts";
 import { causeOf, commit, withFilesQueued } from "./commit.ts";
@@ -89,6 +90,7 @@ export function edit(
 		try {
 			file = await TextFile.from(await readTarget(path));
 			const { asked, splices, bytes } = await planEdit(file, input, isNestedCall(id) ? undefined : ctx.sessionManager);
+			await pause();
 			const after = revisionTag(bytes);
 			const numbers = numbered ? ` ${tagLine(after)}: ${newNumbers(asked)}` : "";
 			const result: Result = {

@@ -1,5 +1,5 @@
-import { setImmediate } from "node:timers/promises";
 import type { LineRange } from "../shared/numbered.ts";
+import { pause } from "../shared/pacer.ts";
 import { LINES_PER_SLICE, type TextFile } from "./text-file.ts";
 
 /** A line that occurs more often than this says nothing about where a block is. */
@@ -22,7 +22,7 @@ export async function eachLine(
 ): Promise<void> {
 	for (let line = 1; line <= file.lineCount; line++) {
 		visit(file.line(line), line);
-		if (line % LINES_PER_SLICE === 0) await setImmediate();
+		if (line % LINES_PER_SLICE === 0) await pause();
 	}
 }
 

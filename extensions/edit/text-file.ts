@@ -1,7 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
-import { setImmediate } from "node:timers/promises";
 import { formatSize } from "@earendil-works/pi-coding-agent";
 import { revisionTag } from "../shared/numbered.ts";
+import { pause } from "../shared/pacer.ts";
 
 export const MAX_FILE_BYTES = 64 * 1024 * 1024;
 /** A pass over a file lets Pi's event loop run after this many lines. */
@@ -37,7 +37,7 @@ export class TextFile {
 		const cause = whyNotText(bytes);
 		if (cause) throw new Error(cause);
 		const file = new TextFile(bytes);
-		while (file.#indexSlice()) await setImmediate();
+		while (file.#indexSlice()) await pause();
 		return file;
 	}
 

@@ -1,8 +1,8 @@
 import { type ExecFileException, execFile } from "node:child_process";
 import { resolve, sep } from "node:path";
-import { setImmediate as breathe } from "node:timers/promises";
 import { promisify } from "node:util";
 import { takeTurns } from "./capability.ts";
+import { pause } from "./pacer.ts";
 
 const run = promisify(execFile);
 const inTurn = takeTurns();
@@ -105,7 +105,7 @@ export async function gitBytes(cwd: string, args: string[], options: GitOptions 
 	// Unlike `-c`, this takes a key with "=" in it. It needs Git 2.31.
 	const overrides = config.map(([key], index) => `--config-env=${key}=PYLON_GIT_${index}`);
 	// Starting a process holds the event loop for 5 to 15 ms, so each start has a round of the loop to itself.
-	await inTurn(() => breathe());
+	await inTurn(pause);
 	const running = run("git", ["-C", resolve(cwd), ...overrides, command, ...(FLAGS[command] ?? []), ...rest], {
 		// Started in the project, Windows or a relative PATH entry would take a program there named git.
 		cwd: sep,

@@ -1,4 +1,4 @@
-import { setImmediate } from "node:timers/promises";
+import { pause } from "./pacer.ts";
 import { clean, shorten } from "./text.ts";
 
 const LINE_LENGTH = 400;
@@ -105,7 +105,7 @@ export async function digestHugeLog(log: string, budget: number, tidy = (line: s
 	for (const [raw] of log.trimEnd().matchAll(/(?<=^|\n)[^\n]*/g)) {
 		const line = asDrawn(tidy(raw));
 		failures.note(line, lines.length);
-		if (lines.push(line) % LINES_PER_SLICE === 0) await setImmediate();
+		if (lines.push(line) % LINES_PER_SLICE === 0) await pause();
 	}
 	return digestLines(lines, failures.surestFirst, budget);
 }

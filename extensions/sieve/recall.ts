@@ -1,6 +1,6 @@
-import { setImmediate } from "node:timers/promises";
 import type { ImageContent } from "@earendil-works/pi-ai";
 import { convertToLlm, type SessionEntry, sessionEntryToContextMessages } from "@earendil-works/pi-coding-agent";
+import { pause } from "../shared/pacer.ts";
 import { count, oneLine, textOf } from "../shared/text.ts";
 import type { SieveDetails } from "./details.ts";
 import { readIfSmall } from "./disk.ts";
@@ -93,7 +93,7 @@ async function search(entries: SessionEntry[], query: string, page: number, mask
 	const found: string[] = [];
 	for (const [index, entry] of entries.toReversed().entries()) {
 		if (found.push(...matchesIn(entry, pattern, most, mask)) > end) break;
-		if (index % ENTRIES_PER_SLICE === 0) await setImmediate();
+		if (index % ENTRIES_PER_SLICE === 0) await pause();
 	}
 	const lines = found.slice(end - MATCHES_PER_PAGE, end);
 	const more = found.length > end ? [`[More on page ${page + 1}]`] : [];

@@ -1,5 +1,5 @@
-import { setImmediate } from "node:timers/promises";
 import type { Splice } from "../../shared/numbered.ts";
+import { pause } from "../../shared/pacer.ts";
 import { nearestLines } from "../locate.ts";
 import { applySplices, narrow } from "../splice.ts";
 import { TextFile } from "../text-file.ts";
@@ -73,7 +73,7 @@ export async function spliceHunks(original: TextFile, sections: Hunk[][]): Promi
 			free = end;
 		}
 		file.apply(splices.flat());
-		await setImmediate();
+		await pause();
 	}
 	return file.splices();
 }

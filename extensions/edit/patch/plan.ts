@@ -1,6 +1,7 @@
 import { dirname, isAbsolute } from "node:path";
 import { sectionChange } from "../../shared/file-changes.ts";
 import { type Revision, revisionTag } from "../../shared/numbered.ts";
+import { pause } from "../../shared/pacer.ts";
 import { causeOf, type Step } from "../commit.ts";
 import { displayDiff } from "../diff.ts";
 import { encodingNote } from "../foreign-bytes.ts";
@@ -73,6 +74,7 @@ async function planUpdate(draft: Draft, path: string, group: Group): Promise<Omi
 		group.map(({ hunks }) => hunks),
 	);
 	const after = applySplices(file, splices);
+	await pause();
 	Object.assign(entry, fileWith(after));
 	const steps: Step[] = [];
 	if (entry.write) entry.write.after = after;

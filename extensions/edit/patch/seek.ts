@@ -1,5 +1,5 @@
-import { setImmediate } from "node:timers/promises";
 import { once } from "../../shared/capability.ts";
+import { pause } from "../../shared/pacer.ts";
 import { loosely } from "../locate.ts";
 import type { Revised } from "./revised.ts";
 
@@ -31,7 +31,7 @@ export function lineSeeker(file: Revised, wanted: string[]) {
 			spellings.set(codes, spelled);
 			const index = spelled.indexOf(spell(Int32Array.from(lines, codeOf)), 2 * (first - 1));
 			if (index !== -1) return index / 2 + 1;
-			await setImmediate();
+			await pause();
 		}
 		return undefined;
 	};

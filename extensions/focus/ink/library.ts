@@ -1,9 +1,9 @@
 // Ink's entry point also loads everything that runs an app, and holds up typing for 250 ms. These are the three parts
 // that draw, loaded in short steps. They are files inside Ink, which is why its version is pinned.
 import { createRequire } from "node:module";
-import { setImmediate as breathe } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import type * as Ink from "ink";
+import { pause } from "../../shared/pacer.ts";
 
 const entry = createRequire(import.meta.url).resolve("ink");
 
@@ -25,7 +25,7 @@ function productionReact(): typeof import("react") {
 }
 
 async function part(name: string) {
-	await breathe();
+	await pause();
 	return (await import(new URL(`${name}.js`, pathToFileURL(entry)).href)).default;
 }
 
@@ -37,7 +37,7 @@ export const Text: typeof Ink.Text = await part("components/Text");
 export const renderToString: typeof Ink.renderToString = await part("render-to-string");
 // The first frames are slow too: React warms up, and those patterns are compiled, twice, for text that is not ASCII.
 for (const sample of ["a", "✓", "…"]) {
-	await breathe();
+	await pause();
 	renderToString(createElement(Text, null, sample));
 }
-await breathe();
+await pause();

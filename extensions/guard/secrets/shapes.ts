@@ -86,7 +86,7 @@ function privateKeySpans(text: string): Span[] {
 export const keySpans = (text: string): Span[] => (text.includes("PRIVATE KEY") ? privateKeySpans(text) : []);
 
 export function shapeSpans(text: string): Span[] {
-	if (!/[\w+/-]{16}|:\/\//.test(text)) return [];
+	if (!text.includes("://") && !/(?<![\w+/-])[\w+/-]{16}/.test(text)) return [];
 	const shaped = SHAPES.flatMap(([label, pattern]) =>
 		[...text.matchAll(pattern)].flatMap(({ indices, 1: value = "" }) => {
 			const [start = 0, end = 0] = indices?.[1] ?? [];

@@ -1,7 +1,7 @@
-import { setImmediate } from "node:timers/promises";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { BoundaryResult, ExtensionContext, TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import { type Host, load } from "../../shared/capability.ts";
+import { pause } from "../../shared/pacer.ts";
 import { readIfSmall } from "../disk.ts";
 import type { SieveSettings } from "../settings.ts";
 import type { Context } from "./context.ts";
@@ -37,13 +37,13 @@ export async function foldIfDue(
 	if (!policy) return undefined;
 	const { fold } = await load(() => import("./fold.ts"));
 	// Loading, folding and Pi's taking of the entries would otherwise hold up typing as one.
-	await setImmediate();
+	await pause();
 	const drafts = await fold(contextEntries, policy, {
 		cwd: ctx.cwd,
 		branch: () => ctx.sessionManager.getBranch(),
 		readFile: readIfSmall,
 		mask: await host.bus.ask("guard.masker"),
 	});
-	await setImmediate();
+	await pause();
 	return drafts.length ? { entries: [...entries, ...drafts] } : undefined;
 }

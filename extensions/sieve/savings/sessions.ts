@@ -1,7 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import {
@@ -11,6 +10,7 @@ import {
 	type SessionEntry,
 	SessionManager,
 } from "@earendil-works/pi-coding-agent";
+import { pause } from "../../shared/pacer.ts";
 import { oneLine, textOf } from "../../shared/text.ts";
 
 const LARGEST_SESSION = 256 << 20;
@@ -39,7 +39,7 @@ export async function readRecording(path: string): Promise<Recording> {
 	for (let start = 0, end = 0; start < bytes.length; start = end) {
 		end = bytes.indexOf("\n", start + BYTES_PER_SLICE) + 1 || bytes.length;
 		entries.push(...parseSessionEntries(bytes.toString("utf8", start, end)));
-		await setImmediate();
+		await pause();
 	}
 	const [header] = entries;
 	if (header?.type !== "session") throw new Error("it is not a Pi session");
