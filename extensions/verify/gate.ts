@@ -6,7 +6,7 @@ import type { Run, Standing, Verifier } from "./verifier.ts";
 const ROUNDS = 3;
 
 /** Where the checks stand, if the run changed more than prose and they have not passed. */
-async function debtOf(verifier: Verifier, run: Run): Promise<Standing | undefined> {
+export async function debtOf(verifier: Verifier, run: Run): Promise<Standing | undefined> {
 	const standing = await verifier.refresh();
 	const { state, tree } = standing;
 	if (!tree || !run.before || !["failed", "stale", "unverified"].includes(state)) return undefined;

@@ -53,13 +53,18 @@ export default capability((host) => {
 	pi.on("tool_execution_end", ({ toolName }) => {
 		if (run?.couldChange && toolName !== "verify" && opened?.ledger.showsResult) opened.refreshFooter();
 	});
-	pi.on("agent_end", () => {
-		if (run) run.endedAt = performance.now();
-	});
-	pi.on("agent_before_settle", async (event) => {
-		return run?.couldChange ? (await gate()).gate(await verifier(), run, event) : undefined;
+	// For an `agent_before_settle` handler Pi copies the whole branch three times, so only a run in debt gets one.
+	let stopGating: (() => void) | undefined;
+	pi.on("agent_end", async () => {
+		const ended = run;
+		if (!ended) return;
+		ended.endedAt = performance.now();
+		if (stopGating || !ended.couldChange || !(await (await gate()).debtOf(await verifier(), ended))) return;
+		stopGating = pi.on("agent_before_settle", async (event) => (await gate()).gate(await verifier(), ended, event));
 	});
 	pi.on("agent_settled", async () => {
+		stopGating?.();
+		stopGating = undefined;
 		try {
 			if (run?.couldChange) await (await gate()).markEnd(await verifier(), run);
 			else if (opened?.ledger.showsResult) opened.refreshFooter();

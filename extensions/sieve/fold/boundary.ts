@@ -31,12 +31,13 @@ export async function foldIfDue(
 	{ outcome, entries, context: { contextEntries } }: TurnEndEvent,
 	ctx: ExtensionContext,
 ): Promise<BoundaryResult | undefined> {
+	// Pi copies the branch just before this and just after. With the loading and the fold, that would be one long stall.
+	await pause();
 	// After a failed turn Pi may take that turn back, and the one before it would then be the newest.
 	if (outcome !== "completed" || entries.some(({ type }) => type === "compaction")) return undefined;
 	const policy = await mayBeDue(settings, contextEntries, ctx);
 	if (!policy) return undefined;
 	const { fold } = await load(() => import("./fold.ts"));
-	// Loading, folding and Pi's taking of the entries would otherwise hold up typing as one.
 	await pause();
 	const drafts = await fold(contextEntries, policy, {
 		cwd: ctx.cwd,
