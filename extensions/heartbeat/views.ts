@@ -1,5 +1,5 @@
 import type { JobState } from "../shared/contract/heartbeat.ts";
-import { digestLog, logLines } from "../shared/log-digest.ts";
+import { digestLog } from "../shared/log-digest.ts";
 import { oneLine, shorten } from "../shared/text.ts";
 import type { Mark, Report } from "../shared/ui/views.ts";
 import type { Job } from "./job.ts";
@@ -21,7 +21,7 @@ export const jobsView = (jobs: Job[]): Report => ({
 /** The output from `position` on in about `budget` characters: its start, its end and its failures. */
 export function outputOf(job: Job, position: number, budget: number, mask: Mask): { text: string; next: number } {
 	const { text, skipped, next } = job.log.read(position, SEARCHED, job.state !== "running", mask);
-	const digest = digestLog(logLines(text).join("\n"), budget).trimEnd();
+	const digest = digestLog(text, budget).trimEnd();
 	const note = skipped ? `[${skipped} earlier characters are left out. Redirect to a file to keep them all.]\n` : "";
 	return { text: note + digest, next };
 }

@@ -17,6 +17,8 @@ export interface Row {
 }
 
 const PREVIEW_LINES = 6;
+/** The highlighter's time can grow by the square of the length: seconds, for 20,000 lines. */
+const LONGEST_HIGHLIGHTED = 15_000;
 const MARKS = {
 	running: ["accent", SYMBOLS.active],
 	failed: ["error", SYMBOLS.failed],
@@ -37,7 +39,10 @@ function headline(row: Row, theme: Theme, width: number): string {
 
 function argumentLines({ name, args }: Row, theme: Theme): string[] {
 	if (name === "write" && typeof args.content === "string") {
-		return highlightCode(reveal(args.content).trimEnd(), getLanguageFromPath(String(args.path)));
+		const code = reveal(args.content).trimEnd();
+		return code.length > LONGEST_HIGHLIGHTED
+			? code.split("\n")
+			: highlightCode(code, getLanguageFromPath(String(args.path)));
 	}
 	return Object.entries(args).flatMap(([key, value]) => {
 		const text = reveal(typeof value === "string" ? value : JSON.stringify(value));

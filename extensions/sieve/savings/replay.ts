@@ -96,6 +96,7 @@ export async function replay(branch: SessionEntry[], cwd: string, policy: Policy
 		if (LEFT_OUT[variant](entry)) continue;
 		if (entry.type === "message") {
 			if (entry.message.role === "assistant") await request(sight.editsOf(entry.message));
+			await pace();
 			sight.note(entry.message);
 		}
 		context.append(entry);
