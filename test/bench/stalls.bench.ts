@@ -1,14 +1,11 @@
 // Each command and tool of the whole bundle, used for the first time and again: how long it takes, and the longest that
 // it holds up Pi's event loop, and so typing. In a project of 20 files and in one of 20,000.
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { ROOT } from "../harness/home.ts";
-import { call } from "../harness/model.ts";
 import { makeRepo, scratch } from "../harness/scratch.ts";
-import { startTerminal } from "../harness/terminal.ts";
-import { familyWorld, startFamily } from "../shared/children/family.ts";
-import { time } from "./measure.ts";
+import { familyWorld } from "../shared/children/family.ts";
+import { inTerminal, lines, observe, overRpc, PROBE } from "./drive.ts";
 
 const COMMANDS = [
 	...["/pylon", "/pylon doctor", "/pylon settings --list", "/pylon tools", "/tokens", "/todos", "/plan status"],
@@ -24,7 +21,6 @@ const COMMANDS = [
 		"/stateql",
 	],
 ];
-const lines = (length, line) => Array.from({ length }, (_, index) => `${line(index)}\n`).join("");
 
 const toolCalls = (files, database, round) => [
 	["search_tools", { query: "background jobs, browser, databases, memory, papercuts, multi-file patch, call graph" }],
@@ -64,67 +60,20 @@ function project(files) {
 	});
 }
 
-/** Over RPC, where the end of a command is known exactly. */
-async function overRpc(world) {
-	const pi = await startFamily({ world });
-	const accept = ({ options }) => {
-		pi.reply(accept);
-		return options?.find((option) => /^(Files|Connect|Allow|Trust|Redo)/.test(option));
-	};
-	pi.reply(accept);
-	return {
-		run: pi.run,
-		async call(tool, input) {
-			const { isError, text } = await pi.call(tool, input);
-			if (isError) throw new Error(`${tool}: ${text}`);
-		},
-		probe: async () => Number(/"stallMs":([\d.]+)/.exec(await pi.command("/probe"))[1]),
-		stop: pi.stop,
-	};
-}
-
-/** In a terminal, where Focus draws too. A card gets its first choice, and a picker is dismissed. */
-async function inTerminal(world) {
-	const terminal = await startTerminal({ world });
-	let serial = 0;
-	async function run(text, ...steps) {
-		const last = `Done ${++serial}.`;
-		await terminal.submit(text, ...steps, { text: last });
-		for (let tries = 0; tries < 200; tries++) {
-			const before = terminal.screen();
-			await sleep(300);
-			if (terminal.screen() !== before || /indexing \d/.test(before)) continue;
-			if (/\besc \w+/.test(before)) terminal.press(/\besc close/.test(before) ? "Escape" : "Enter");
-			else if (text.startsWith("/") || before.includes(last)) return;
-		}
-		throw new Error(`${text} did not end:\n${terminal.screen()}`);
-	}
-	return {
-		run,
-		call: (tool, input) => run(`Use ${tool}.`, call(tool, input)),
-		async probe() {
-			await terminal.submit(`/probe ${++serial}`);
-			const answer = new RegExp(`"probe":"${serial}","stallMs":([\\d.]+)`);
-			return Number(answer.exec(await terminal.see(answer))[1]);
-		},
-		stop: () => terminal.submit("/quit"),
-	};
-}
-
-async function measure(files, drive, env) {
+async function measure(files, drive, { env, isBare } = {}) {
 	const database = join(scratch(), "visits.db");
 	const rows = `WITH n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n LIMIT ${files}) SELECT id FROM n`;
 	new Database(database).exec(`CREATE TABLE visits AS ${rows}`).close();
-	const packages = [ROOT, join(import.meta.dirname, "probe.ts")];
+	const packages = isBare ? [PROBE] : [ROOT, PROBE];
 	const pi = await drive(await familyWorld({ cwd: project(files), packages, env }));
 	const figures = {};
 	async function record(name, action) {
-		await pi.probe();
 		figures[name] ??= [];
-		figures[name].push({ ms: await time(action), stallMs: await pi.probe() });
+		figures[name].push(await observe(pi, action));
 	}
 	for (const round of [0, 1]) {
 		await record("a prompt", () => pi.run("Hello."));
+		if (isBare) break;
 		for (const [tool, input] of toolCalls(files, database, round)) {
 			await record(tool === "stateql" ? `stateql ${input.command}` : tool, () => pi.call(tool, input));
 		}
@@ -138,7 +87,9 @@ async function measure(files, drive, env) {
 export default async function () {
 	const [small, large] = [await measure(20, overRpc), await measure(20_000, overRpc)];
 	// Pi and Node keep what they have compiled in the temporary folder.
-	const cold = await measure(20_000, inTerminal, { TMPDIR: scratch() });
+	const cold = await measure(20_000, inTerminal, { env: { TMPDIR: scratch() } });
+	// A first prompt also loads Pi's provider, and stalls without Pylon too.
+	const bare = await measure(20_000, inTerminal, { env: { TMPDIR: scratch() }, isBare: true });
 	const times = (uses) => `${Math.round(uses[0].ms)}, ${Math.round(uses.at(-1).ms)}`;
 	const stall = (uses) => Math.round(Math.max(...uses.map(({ stallMs }) => stallMs)));
 	const row = (name) => ({
@@ -147,6 +98,7 @@ export default async function () {
 		"small: stall": stall(small[name]),
 		"large: stall": stall(large[name]),
 		"terminal, just installed: stall": stall(cold[name]),
+		...(bare[name] && { "the same in bare Pi": stall(bare[name]) }),
 	});
 	return Object.fromEntries(Object.keys(small).map((name) => [name, row(name)]));
 }
