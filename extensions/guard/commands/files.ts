@@ -12,7 +12,7 @@ const each = (kind: Access["kind"], paths: (string | undefined)[]): Access[] =>
 export const isRemotePath = (path: string): boolean => /^(?:[\w.\ue000-]+@)?[\w.\ue000-]{2,}:/.test(path);
 
 /** The files that land at the destination of a copy, a move or a link. */
-function destinations(flags: Options, { cwd }: Call): { sources: string[]; targets: string[] } {
+export function destinations(flags: Options, { cwd }: Call): { sources: string[]; targets: string[] } {
 	const [folder] = flags.values("-t --target-directory");
 	const sources = folder ? flags.operands : flags.operands.slice(0, -1);
 	const target = folder ?? (sources.length ? flags.operands.at(-1) : undefined);

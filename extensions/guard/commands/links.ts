@@ -1,31 +1,45 @@
 // A symlink that a command makes is not on the disk yet when the command is judged.
+import { readlinkSync } from "node:fs";
 import { basename, dirname, isAbsolute } from "node:path";
-import { realPath, slashed } from "../paths/place.ts";
+import { entryAt, realPath, slashed } from "../paths/place.ts";
 import type { Access } from "../paths/rules.ts";
 import { type Call, options, UNKNOWN } from "./call.ts";
-import { linksOf } from "./files.ts";
+import { destinations, linksOf } from "./files.ts";
 
 const MAX_HOPS = 8;
+/** With these, `cp` copies a link itself and not its target. */
+const COPIES_LINKS = "-a -d -P -r -R --archive --no-dereference --recursive";
 
 const from = (cwd: string, path: string) =>
 	isAbsolute(path) || path.startsWith(UNKNOWN) ? path : `${slashed(cwd)}/${path}`;
 const placeOf = (path: string) => realPath(path, undefined, { followLast: false });
 
-/** The symlinks that a command has made so far. */
+/** The symlinks that a command has made, moved or copied so far. */
 export class Links {
-	/** Where each leads, by its name and then by its place. The name spares most paths a look at the disk. */
+	/** What each holds, by its name and then by its place. The name spares most paths a look at the disk. */
 	readonly #targets = new Map<string, Map<string, string>>();
 
 	note(call: Call): void {
-		if (call.program !== "ln" || call.remote) return;
+		const { program, cwd } = call;
+		if (!["ln", "mv", "cp"].includes(program) || call.remote) return;
 		const flags = options(call.args, "-t");
-		if (!flags.has("-s --symbolic")) return;
-		const { sources, targets } = linksOf(flags, call);
+		const makes = program !== "mv" && flags.has("-s --symbolic --symbolic-link");
+		if (program === "cp" && !makes && !flags.has(COPIES_LINKS)) return;
+		const { sources, targets } = (program === "ln" ? linksOf : destinations)(flags, call);
+		const place = (path: string) => placeOf(this.#follow(from(cwd, path), false));
 		for (const [index, link] of targets.entries()) {
-			const [name, place] = [basename(link), placeOf(this.#follow(from(call.cwd, link), false))];
-			const target = from(flags.has("-r --relative") ? call.cwd : dirname(place), sources[index] ?? UNKNOWN);
-			this.#targets.set(name, (this.#targets.get(name) ?? new Map()).set(place, target));
+			const [name, source] = [basename(link), sources[index] ?? UNKNOWN];
+			const made = program === "ln" && flags.has("-r --relative") ? from(cwd, source) : source;
+			const target = makes ? made : this.#heldBy(place(source));
+			if (target) this.#targets.set(name, (this.#targets.get(name) ?? new Map()).set(place(link), target));
 		}
+	}
+
+	#heldBy(place: string): string | undefined {
+		return (
+			this.#targets.get(basename(place))?.get(place) ??
+			(entryAt(place) === "link" ? slashed(readlinkSync(place)) : undefined)
+		);
 	}
 
 	/** The call in the folder that it really runs in. */
@@ -49,8 +63,11 @@ export class Links {
 		if (this.#targets.size === 0 || path.startsWith(UNKNOWN)) return path;
 		for (const { 0: name, index } of path.matchAll(followLast ? /[^/]+/g : /(?<![^/])[^/]+(?=\/)/g)) {
 			const end = index + name.length;
-			const target = this.#targets.get(name)?.get(placeOf(path.slice(0, end)));
-			if (target) return hops < MAX_HOPS ? this.#follow(target + path.slice(end), followLast, hops + 1) : UNKNOWN;
+			const place = this.#targets.has(name) ? placeOf(path.slice(0, end)) : "";
+			const target = this.#targets.get(name)?.get(place);
+			if (!target) continue;
+			const beyond = from(dirname(place), target) + path.slice(end);
+			return hops < MAX_HOPS ? this.#follow(beyond, followLast, hops + 1) : UNKNOWN;
 		}
 		return path;
 	}
