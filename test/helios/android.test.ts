@@ -35,7 +35,7 @@ const isRunning = (wanted) => processes().some(({ pid }) => pid === wanted);
 const ownSerial = (text) => /emulator-\d+/.exec(text)[0];
 
 test("it works inside one app of the user's emulator, and leaves the emulator running", async () => {
-	const pi = await startWithSdk(["continuity"]);
+	const pi = await startWithSdk(["continuity", "guard"]);
 	const { said } = pi;
 	expect(await said("devices")).toBe("To start: Pixel_9, Broken\nTo attach to: emulator-5554, emulator-5556");
 	const device = "emulator-5554";
@@ -62,7 +62,7 @@ Notes & lists today
 	expect(await said("find", { text: "share" })).toContain('[Button "Share" e3]');
 	await said("screenshot");
 	const { data } = decode(pi.picture());
-	expect([10, 30, 50].map((y) => data[y * 400])).toEqual([255, 128, 255]);
+	expect([10, 30, 50, 170, 190].map((y) => data[y * 400])).toEqual([255, 128, 255, 128, 255]);
 	expect(await said("swipe", { direction: "up" })).toContain('+ [Button "Later note" e4]');
 	expect(pi.asked()).toMatch(/"x":50,"y":160.*"x":50,"y":40/);
 	expect(await said("tap", { ref: refOf(screen, "First note") })).toContain("is stale");

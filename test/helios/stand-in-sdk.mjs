@@ -46,7 +46,8 @@ async function appium() {
 		${view("EditText", 20, `hint="Title" text="${state.title}" content-desc="${state.title}" clickable="true"`)}
 		${view("Button", 40, `text="${state.row}" clickable="true"`)}
 		${view("Button", 60, 'text="Share" clickable="true"')}
-		</android.widget.FrameLayout>${view("TextView", 180, 'text="A private message"', "com.android.systemui")}</hierarchy>`;
+		</android.widget.FrameLayout>${view("TextView", 160, `text="Token ghp_${"a1B2c3".repeat(6)}"`, "com.android.systemui")}
+		${view("TextView", 180, 'text="A private message"', "com.android.systemui")}</hierarchy>`;
 	const scripts = {
 		"mobile: activateApp": ([{ appId }]) => void Object.assign(state, { front: appId }),
 		"mobile: getCurrentPackage": () => state.front,

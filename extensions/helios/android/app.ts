@@ -94,7 +94,10 @@ export class App {
 		if (input.action === "screenshot") {
 			const picture = Buffer.from(z.string().parse(await send("/screenshot")), "base64");
 			// The screen may have changed while the picture was taken.
-			const boxes = [...screen.fields, ...(await this.#screen(signal)).fields];
+			const boxes = [screen, await this.#screen(signal)].flatMap(({ fields, texts }) => [
+				...fields,
+				...texts.flatMap(({ box, text }) => (mask(text) === text ? [] : box)),
+			]);
 			if (boxes.length === 0) return png(picture);
 			return png(await new Thread<typeof serve>("pixels.ts").once((call) => call.cover(picture, boxes), signal));
 		}

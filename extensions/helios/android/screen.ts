@@ -16,6 +16,7 @@ export interface Screen {
 	elements: Map<string, Element>;
 	/** Those of every app, for covering in a screenshot. */
 	fields: Box[];
+	texts: { box: Box; text: string }[];
 	/** The app's window. */
 	box?: Box;
 }
@@ -81,13 +82,14 @@ function describe(attributes: Attributes, reference: string): string {
 }
 
 export function readScreen(xml: string, app: string, references: References): Screen {
-	const screen: Screen = { lines: [], elements: new Map(), fields: [] };
+	const screen: Screen = { lines: [], elements: new Map(), fields: [], texts: [] };
 	references.renew();
 
 	function visit(view: View, depth: number) {
 		const { attributes, children } = view;
 		const box = boxOf(attributes);
 		if (box && isField(attributes)) screen.fields.push(box);
+		else if (box) screen.texts.push({ box, text: [attributes.text, attributes["content-desc"]].join("\n") });
 		const isOwn = box && attributes.package === app && attributes.displayed !== "false";
 		const isControl =
 			isField(attributes) || ["clickable", "checkable", "scrollable"].some((it) => attributes[it] === "true");
