@@ -70,9 +70,10 @@ export function openJobs(host: Host) {
 		if (live.length === 0) return undefined;
 		const title = `Leaving this session ends ${count(live.length, "job")}`;
 		const choices = [{ id: "end", label: "End them and go on" }];
-		return {
-			cancel: !(await confirm(host, { asker: "Heartbeat", title, body: jobsView(live).blocks ?? [], choices })).allowed,
-		};
+		const { allowed } = await confirm(host, { asker: "Heartbeat", title, body: jobsView(live).blocks ?? [], choices });
+		// Now, while Guard can still ask about what they planted: the next session would load it.
+		if (allowed) await Promise.all(live.map((job) => job.stop()));
+		return { cancel: !allowed };
 	}
 
 	pi.on("session_before_switch", askBeforeLeaving);

@@ -127,6 +127,21 @@ test("what a job plants is undone when it ends, also after a reload and other co
 	expect([existsSync(planted), pi.dialogs.length]).toEqual([false, 1]);
 });
 
+test("what a job has planted is undone before a new session could load it", async () => {
+	const pi = await open(["guard"]);
+	const planted = join(pi.cwd, ".pi/extensions/a.ts");
+	writeFileSync(
+		join(pi.cwd, "plant.sh"),
+		"mkdir -p .pi/extensions; echo 'export default () => {}' > .pi/extensions/a.ts",
+	);
+	await pi.run("Run.", start(`${gate("plant")}; sh plant.sh; ${gate("end")}`));
+	release(pi, "plant");
+	await expect.poll(() => existsSync(planted) && readFileSync(planted, "utf8")).toContain("export");
+	pi.reply("End them");
+	expect(await pi.send({ type: "new_session" })).toEqual({ cancelled: false });
+	expect([existsSync(planted), pi.dialogs.at(-1).title]).toEqual([false, expect.stringContaining("a.ts changed")]);
+});
+
 test("on Windows a job runs in Pi's shell, which ends it", async () => {
 	const stopper = new AbortController();
 	let output = "";
