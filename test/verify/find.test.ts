@@ -120,6 +120,14 @@ test("Poetry may use its environment, but not make one", () => {
 	expect([withPoetry("true"), withPoetry("false")]).toEqual(["ran \n", "ran false\n"]);
 });
 
+test("Dart's tests run only if its cache has their packages", () => {
+	const [, { before }] = project({ "pubspec.yaml": "", "test/a.dart": "" }).whole;
+	const withDart = (body) =>
+		spawnSync("bash", ["-c", `dart() { ${body}; }\n${before}\necho ran`], { encoding: "utf8" });
+	expect(withDart('[ "$*" = "pub get --offline" ]').stdout).toBe("ran\n");
+	expect(withDart("return 69")).toMatchObject({ stdout: "", status: 69 });
+});
+
 test("tells prose from text that programs read", () => {
 	const prose = ["README.md", "docs/a.rst", "LICENSE", "notes.txt", "test/README.md"];
 	const input = ["a.ts", "requirements-dev.txt", "requirements/base.txt", "CMakeLists.txt", "testdata/a.md", "a.mdx"];

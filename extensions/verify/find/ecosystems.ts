@@ -78,10 +78,13 @@ function dotnetChecks(folder: Folder): Declared[] {
 
 function dartChecks(folder: Folder): Declared[] {
 	const flutter = /\bsdk:\s*flutter\b/.test(folder.text("pubspec.yaml"));
-	return when({
+	const checks = when({
 		lint: flutter ? "flutter analyze --no-pub" : "dart analyze",
 		test: folder.has("test") && (flutter ? "flutter test --no-pub" : "dart test"),
 	});
+	// `dart test` has no offline switch, and downloads unless the packages have been resolved.
+	const before = "dart pub get --offline >/dev/null || exit";
+	return checks.map((check) => (check.command === "dart test" ? { ...check, before } : check));
 }
 
 function rakeChecks(folder: Folder): Declared[] {
