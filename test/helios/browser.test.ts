@@ -59,6 +59,17 @@ const processesIn = (folder) =>
 		.filter((line) => line.includes(folder) && line.includes("--user-data-dir"));
 
 describe.skipIf(missing("chromium"))("helios_browser", () => {
+	test("an editor with no role is a text box, keeps its reference, and is left without a role", async () => {
+		const editors = `<div contenteditable style="height: 40px"></div><div contenteditable><p>One</p><p>two</p></div>
+			<div contenteditable=false>Fixed</div>
+			<button onclick="this.textContent = 'Roles: ' + document.querySelectorAll('[role]').length">Count</button>`;
+		const [site, pi] = [await serve({ "/": editors }), await startHelios()];
+		const said = async (...args) => (await pi.browser(...args)).text;
+		expect(await said("navigate", { url: site.url })).toMatch(/\[textbox e1\] \[textbox e2 = "One two"\]\s+Fixed/);
+		expect(await said("fill", { ref: "e1", text: "Hello" })).toContain('[textbox e1 = "Hello"] [textbox e2');
+		expect(await said("click", { ref: "e3" })).toContain("Roles: 0");
+	});
+
 	test("the agent finds a console error, fills in a form and takes a screenshot", async () => {
 		const site = await serve({
 			"/": SHOP,

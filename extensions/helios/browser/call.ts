@@ -77,7 +77,9 @@ export class Call {
 		const label = this.#browser.session && !isLabelled && outsideLabel(url?.host || "the browser");
 		const text = [label, failure, ...texts].filter(Boolean).join("\n");
 		const cut = text.length > LONGEST_RESULT ? "\n[Cut here. Read less in one call.]" : "";
-		const summary = [steps.length > 1 && `${steps.length} actions`, place].filter(Boolean).join(" · ");
+		// The row of a single step shows its address already.
+		const isNamed = steps.length === 1 && place && steps[0]?.url?.includes(place);
+		const summary = [steps.length > 1 && `${steps.length} actions`, !isNamed && place].filter(Boolean).join(" · ");
 		return {
 			content: [
 				{ type: "text", text: shorten(text, LONGEST_RESULT) + cut },

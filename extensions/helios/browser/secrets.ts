@@ -14,6 +14,8 @@ const SECRET_FIELDS = [
 ]
 	.map((attribute) => `input[${attribute} i]`)
 	.join();
+export const BARE_EDITORS =
+	":is(div, span, section, article, body)[contenteditable]:read-write:not([role], :read-write > *)";
 const EMPTY_FRAME_MS = 250;
 
 export const isLoaded = (frame: Frame): boolean => frame.url() !== "";
@@ -29,7 +31,7 @@ interface PageNode {
 declare const document: PageNode;
 
 /** It runs in the page, and looks into shadow roots too. One such call costs a third of what a locator's does. */
-function readFrame(withText: boolean, fields: string, secretFields: string) {
+function readFrame(withText: boolean, fields: string, secretFields: string, bareEditors: string) {
 	const roots = [document];
 	for (const root of roots)
 		for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot) roots.push(shadowRoot);
@@ -43,6 +45,7 @@ function readFrame(withText: boolean, fields: string, secretFields: string) {
 		values: valuesOf(fields),
 		passwords: valuesOf(secretFields),
 		hasEditors: valuesOf("[role~=textbox]:not(input, textarea)").length > 0,
+		hasBareEditors: valuesOf(bareEditors).length > 0,
 		text: withText ? roots.flatMap(textOf).join("\n") : "",
 	};
 }
@@ -59,6 +62,14 @@ function maskedParts(text: string, masked: string): string[] {
 	});
 }
 
+interface Seen {
+	title?: string;
+	values: Set<string>;
+	/** Whether it has editable elements with the role of a text box, and with no role. */
+	hasEditors: boolean;
+	hasBareEditors: boolean;
+}
+
 export class PageSecrets {
 	/** What password fields have held, so that a "show password" switch shows nothing. */
 	readonly passwords = new Set<string>();
@@ -71,7 +82,7 @@ export class PageSecrets {
 	}
 
 	async #read(frame: Frame, withText: boolean) {
-		const args = JSON.stringify([withText, FIELDS, SECRET_FIELDS]);
+		const args = JSON.stringify([withText, FIELDS, SECRET_FIELDS, BARE_EDITORS]);
 		const reading = frame.evaluate<ReturnType<typeof readFrame>>(`(${readFrame})(...${args})`);
 		// A frame that has nothing in it yet does not answer.
 		const found = await (isLoaded(frame) ? reading : Promise.race([reading, sleep(EMPTY_FRAME_MS, undefined)]));
@@ -80,13 +91,14 @@ export class PageSecrets {
 	}
 
 	/** The title and what all fields hold, with `passwords` brought up to date. Nothing if a frame went away meanwhile. */
-	async look(): Promise<{ title?: string; values: Set<string>; hasEditors: boolean } | undefined> {
+	async look(): Promise<Seen | undefined> {
 		const frames = await Promise.all(this.#page.frames().map((frame) => this.#read(frame, false))).catch(
 			() => undefined,
 		);
 		if (!frames) return undefined;
 		const values = new Set(frames.flatMap((it) => it?.values.map(oneLine) ?? []));
-		return { title: frames[0]?.title, values, hasEditors: frames.some((it) => it?.hasEditors) };
+		const [hasEditors, hasBareEditors] = [frames.some((it) => it?.hasEditors), frames.some((it) => it?.hasBareEditors)];
+		return { title: frames[0]?.title, values, hasEditors, hasBareEditors };
 	}
 
 	async #coversIn(frame: Frame): Promise<Locator[]> {

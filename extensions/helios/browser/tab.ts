@@ -3,7 +3,7 @@ import type { Dialog, Frame, Locator, Page, Request } from "playwright-core";
 import { oneLine, shorten } from "../../shared/text.ts";
 import { changes, findLines, pageOf, References, staleError } from "../outline.ts";
 import { ConsoleLog } from "./console.ts";
-import { addEditorTexts } from "./editors.ts";
+import { addEditorTexts, withEditorRoles } from "./editors.ts";
 import { type AsyncMask, isLoaded, PageSecrets } from "./secrets.ts";
 import { type AriaNode, fieldTexts, type Outline, outlineOf } from "./tree.ts";
 
@@ -27,6 +27,8 @@ export class Tab {
 	readonly #events = new EventEmitter();
 	readonly #mask: AsyncMask;
 	readonly #pending = new Set<Request>();
+	/** Once on, it stays on: an element whose role changes gets a new reference. */
+	#lendsRoles = false;
 	#requestCount = 0;
 	#seen: { lines?: string[]; heading?: string } = {};
 
@@ -109,11 +111,19 @@ export class Tab {
 	}
 
 	async #read(): Promise<Outline & { heading: string }> {
-		const [roots, early] = await Promise.all([this.#tree(), this.secrets.look()]);
+		const tree = () => this.#tree();
+		const [roots, early] = await Promise.all([
+			this.#lendsRoles ? withEditorRoles(this.page, tree) : tree(),
+			this.secrets.look(),
+		]);
+		if (early?.hasBareEditors && !this.#lendsRoles) {
+			this.#lendsRoles = true;
+			return this.#read();
+		}
 		// A field may have been filled, or a frame loaded, between the two.
 		const isComplete = early && fieldTexts(roots).every((text) => early.values.has(oneLine(text)));
 		const seen = isComplete ? early : await this.secrets.look();
-		if (seen?.hasEditors) await addEditorTexts(this.page, roots);
+		if (seen?.hasEditors || this.#lendsRoles) await addEditorTexts(this.page, roots);
 		const title = seen?.title ?? (await this.page.title());
 		const outline = outlineOf(roots, this.#references, seen && this.secrets.passwords);
 		// Guard masks results, but would not know a secret that paging had cut in two.
