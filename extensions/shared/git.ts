@@ -24,7 +24,14 @@ export interface GitOptions {
 
 /** Git ran and refused, or with no `exitCode` did not run to its end. */
 export class GitError extends Error {
+	override readonly name = "GitError";
 	readonly exitCode: number | undefined;
+
+	/** Each extension has its own copy of this class, and they share objects that throw it. */
+	static override [Symbol.hasInstance](error: unknown): boolean {
+		return error instanceof Error && error.name === "GitError";
+	}
+
 	constructor(message: string, exitCode: number | undefined) {
 		super(message);
 		this.exitCode = exitCode;

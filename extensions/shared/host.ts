@@ -9,12 +9,11 @@ export type CreateHost = (pi: ExtensionAPI, loader: Loader) => Host | undefined;
 
 const commands = () => load(() => import("./commands.ts"));
 
-function createHost(pi: ExtensionAPI, loader: Loader): Host {
+function createHost(pi: ExtensionAPI, loader: Loader, session: { ctx?: ExtensionContext }): Host {
 	compileQuickly(loader);
 	const lifetime = new AbortController();
-	let context: ExtensionContext | undefined;
 	pi.on("session_start", (_event, ctx) => {
-		context = ctx;
+		session.ctx = ctx;
 	});
 	pi.on("session_shutdown", () => lifetime.abort());
 	const host: Host = {
@@ -22,8 +21,8 @@ function createHost(pi: ExtensionAPI, loader: Loader): Host {
 		bus: connect(pi.events),
 		signal: lifetime.signal,
 		get ctx() {
-			if (!context) throw new Error("The Pi session has not started yet.");
-			return context;
+			if (!session.ctx) throw new Error("The Pi session has not started yet.");
+			return session.ctx;
 		},
 		command(name, description, define) {
 			const command = once(define);
@@ -41,7 +40,11 @@ function createHost(pi: ExtensionAPI, loader: Loader): Host {
 export async function hostFactory(pi: ExtensionAPI): Promise<CreateHost> {
 	// Under its former name Pi does not supply this package, and a checkout's own copy would answer instead.
 	const { VERSION } = "appendUsage" in pi ? await import("@earendil-works/pi-coding-agent") : { VERSION: "0" };
-	if (VERSION.localeCompare(OLDEST_PI, "en", { numeric: true }) >= 0) return createHost;
+	if (VERSION.localeCompare(OLDEST_PI, "en", { numeric: true }) >= 0) {
+		// One context for all, since a capability that has had its `session_start` may call on one that has not.
+		const session = {};
+		return (own, loader) => createHost(own, loader, session);
+	}
 	pi.on("session_start", (_event, ctx) => {
 		const line = `Pylon needs Pi ${OLDEST_PI} or newer. Update Pi: npm install -g @earendil-works/pi-coding-agent`;
 		if (ctx.hasUI) ctx.ui.notify(line, "warning");

@@ -13,7 +13,6 @@ export const MODES: Record<Mode, string> = {
 	off: "off: nothing more is folded or trimmed",
 };
 
-/** Core may ask for this before Sieve's session has started, when the settings cannot be opened yet. */
 export const describeSieve = (settings: () => Promise<SieveSettings>): Description => ({
 	about: "Folds old context to cut the bill",
 	settings: SETTINGS,

@@ -75,7 +75,7 @@ test("a worker starts from the present state, is confined, repairs its checks an
 
 test("parallel workers merge one after another, and a conflict is kept as a patch", async () => {
 	const cwd = makeRepo({ "list.txt": LINES });
-	const pi = await startFamily({ cwd, on: ["grunt"] });
+	const pi = await startFamily({ cwd, on: ["timeline", "grunt"] });
 	const [first, second] = [held(), held()];
 	pi.world.child("top", bash("sed -i s/1/top/ list.txt"), first.step);
 	pi.world.child("bottom", bash("sed -i s/7/bottom/ list.txt"), write(join(cwd, "escape"), ""), second.step);
@@ -113,7 +113,7 @@ test("parallel workers merge one after another, and a conflict is kept as a patc
 test("however a worker ends badly, the parent is unchanged and the work is kept", async () => {
 	const cwd = makeRepo();
 	const settings = { "verify.checks": ["test ! -e bad"] };
-	const pi = await startFamily({ cwd, settings, on: ["core", "verify", "grunt"] });
+	const pi = await startFamily({ cwd, settings, on: ["core", "timeline", "verify", "advisor", "grunt"] });
 	const grunt = (task, ...steps) => {
 		pi.world.child(task, write(task, "work"), ...steps);
 		return pi.call("grunt", { task });
@@ -146,6 +146,8 @@ test("however a worker ends badly, the parent is unchanged and the work is kept"
 	pi.world.child("crash", write("crash", "work"), gate.step);
 	const lost = doomed.call("grunt", { task: "crash" });
 	await gate.reached;
+	const beside = await startFamily({ world: { ...pi.world, cwd: makeRepo() } });
+	expect(await beside.command("/grunt patches")).toContain("No work is kept");
 	doomed.child.kill("SIGKILL");
 	await expect(lost).rejects.toThrow("Pi exited");
 
