@@ -89,6 +89,13 @@ test("masking hides every secret, keeps every line, and can be undone, whole or 
 	await fc.assert(property);
 });
 
+test("a secret is masked however HTML escapes it", () => {
+	const known = environmentSecrets({ DB_PASSWORD: `a&b<c>d"e'f` });
+	for (const form of [`a&amp;b&lt;c>d"e'f`, "a&amp;b&lt;c&gt;d&quot;e&#x27;f", "a&amp;b&lt;c&gt;d&#34;e&#39;f"]) {
+		expect(mask(`<p>${form}</p>`, known)).toMatch(/^<p>\[masked:DB_PASSWORD:\w+\]<\/p>$/);
+	}
+});
+
 test("no route takes a secret to the model, the session file, the screen or Pi's output file", async () => {
 	const [fromFile, fromEnv, nested] = ["f1le-s3cret-value", "env-s3cret-value", "n3sted-s3cret"];
 	const files = {

@@ -179,6 +179,7 @@ export function oneLinerEffects(call: Call, written: (path: string) => string | 
 	const source = interpreterSource(call);
 	const text = source && (source.code ?? (source.file ? written(source.file) : call.input.text));
 	if (!text) return [];
-	const snippet = new Snippet(text);
+	// In R, `rm` removes variables.
+	const snippet = new Snippet(call.program === "rscript" ? text.replace(/\brm\(/g, "(") : text);
 	return [fileEffects, listEffects, commandEffects, serviceEffects].flatMap((effects) => effects(snippet));
 }

@@ -11,6 +11,19 @@ const LOCATION = /^(~|\.{0,2})\/[\w./-]*[/.][\w.-]*$|^[A-Za-z]:[\\/]|^\w+:\/\/[\
 const looksRandom = (value: string) =>
 	/^[\w+/=.-]{20,}$/.test(value) && /[a-zA-Z\d]{16}/.test(value) && /\d/.test(value) && /[a-z]/i.test(value);
 
+/** Libraries differ in which of `>`, `"` and `'` they escape, and how. */
+function htmlForms(value: string): string[] {
+	const choices = {
+		">": [">", "&gt;"],
+		'"': ['"', "&quot;", "&#34;"],
+		"'": ["'", "&#39;", "&#039;", "&#x27;", "&apos;"],
+	};
+	return Object.entries(choices).reduce(
+		(forms, [sign, escapes]) => forms.flatMap((form) => escapes.map((escaped) => form.replaceAll(sign, escaped))),
+		[value.replaceAll("&", "&amp;").replaceAll("<", "&lt;")],
+	);
+}
+
 /** The ways a secret's value gets printed. One too short to be told from ordinary text is masked after its name only. */
 function spellings(label: string, value: string): Known[] {
 	if (isPlaceholder(value) || LOCATION.test(value) || !value.trim()) return [];
@@ -19,7 +32,9 @@ function spellings(label: string, value: string): Known[] {
 	}
 	const lines = value.split(/\r?\n/).map((line) => line.trim());
 	const forms = [
-		...(lines.length > 1 ? lines.filter((line) => line.length >= 8 && !line.startsWith("-----")) : [value]),
+		...(lines.length > 1
+			? lines.filter((line) => line.length >= 8 && !line.startsWith("-----"))
+			: [value, ...htmlForms(value)]),
 		JSON.stringify(value).slice(1, -1),
 		encodeURIComponent(value.toWellFormed()),
 		// The last group depends on what follows the value, such as the line feed of `echo`.
