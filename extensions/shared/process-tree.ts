@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { constants } from "node:os";
-import { createLocalBashOperations, getShellConfig } from "@earendil-works/pi-coding-agent";
+import { type BashOperations, createLocalBashOperations, getShellConfig } from "@earendil-works/pi-coding-agent";
 
 /**
  * A job's processes are those of its process group ($1), and those that left the group but carry its mark ($2) in
@@ -31,6 +31,31 @@ const ASK_EVERY_MS = 1000;
 const BYTES_PER_TICK = 200_000;
 const TICK_MS = 100;
 const KILLED = 128 + constants.signals.SIGKILL;
+
+/** No process group has this id. */
+const NO_GROUP = 2 ** 31 - 1;
+
+function startWatchdog(group: number | undefined, mark: string) {
+	return spawn("/bin/sh", ["-c", WATCHDOG, "pylon-watchdog", String(group), mark], {
+		detached: true,
+		stdio: ["pipe", "ignore", "ignore"],
+	});
+}
+
+/** Pi's shell, but a command that is still running ends with Pi, however Pi ends. What it leaves behind stays. */
+export function watchedShell(shellPath: string | undefined): BashOperations {
+	const shell = createLocalBashOperations({ shellPath });
+	if (process.platform === "win32") return shell;
+	return {
+		async exec(command, cwd, options) {
+			const mark = randomUUID();
+			const watchdog = startWatchdog(NO_GROUP, mark);
+			await once(watchdog, "spawn");
+			const env = { ...(options.env ?? process.env), PYLON_JOB: mark };
+			return shell.exec(command, cwd, { ...options, env }).finally(() => watchdog.kill("SIGKILL"));
+		},
+	};
+}
 
 interface Options {
 	cwd: string;
@@ -67,10 +92,7 @@ async function runWatched(command: string, { cwd, shellPath, signal, onOutput }:
 		stdio: ["ignore", "pipe", "pipe"],
 	});
 	await once(leader, "spawn");
-	const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "pylon-watchdog", String(leader.pid), mark], {
-		detached: true,
-		stdio: ["pipe", "ignore", "ignore"],
-	});
+	const watchdog = startWatchdog(leader.pid, mark);
 	const stop = () => void watchdog.stdin.end();
 	// The watchdog may exit just as it is asked.
 	watchdog.stdin.on("error", stop);

@@ -1,5 +1,5 @@
-import { createLocalBashOperations } from "@earendil-works/pi-coding-agent";
 import { digestLog, logLines } from "../shared/log-digest.ts";
+import { watchedShell } from "../shared/process-tree.ts";
 import { formatDuration } from "../shared/text.ts";
 import type { Check } from "./find/checks.ts";
 
@@ -48,7 +48,7 @@ export async function runCheck({ command, cwd, env }: Check, options: RunOptions
 
 	let problem: string | undefined;
 	try {
-		const { exitCode } = await createLocalBashOperations({ shellPath }).exec(command, cwd, {
+		const { exitCode } = await watchedShell(shellPath).exec(command, cwd, {
 			onData,
 			signal: AbortSignal.any([signal, limit.signal]),
 			// With CI set and no terminal, test runners run once and ask nothing.

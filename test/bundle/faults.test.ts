@@ -9,6 +9,7 @@ import { missing } from "../harness/programs.ts";
 import { notices, results, startPi } from "../harness/rpc.ts";
 import { makeRepo, scratch } from "../harness/scratch.ts";
 import { startTerminal } from "../harness/terminal.ts";
+import { startFamily } from "../shared/children/family.ts";
 import { work } from "./work.ts";
 
 const packages = [ROOT, CONTROLS];
@@ -79,11 +80,29 @@ test.each([
 	await work(pi);
 });
 
+test("a killed Pi takes a running check and a child's command with it", async () => {
+	const [check, task] = [`sleep 61.${process.pid}`, `sleep 62.${process.pid}`];
+	const pi = await startFamily({ settings: { "verify.checks": [check] } });
+	pi.world.child("Wait", call("bash", { command: task }));
+	await pi.call("search_tools", { query: "spawn_agent" });
+	await pi.call("spawn_agent", { action: "create", prompt: "Wait.", model: "script/small", background: true });
+	pi.command("/verify again").catch(String);
+	const running = () =>
+		execFileSync("ps", ["-Ao", "args="], { encoding: "utf8" })
+			.split("\n")
+			.filter((line) => [check, task].includes(line.trim()));
+	await expect.poll(running).toHaveLength(2);
+	pi.child.kill("SIGKILL");
+	await expect.poll(running).toEqual([]);
+});
+
 test("a reload with a card open leaves the files as they are", async () => {
 	const pi = await startPi({ packages });
 	await work(pi);
-	pi.reply(() => new Promise(() => pi.send({ type: "prompt", message: "/do-reload" })));
+	const reloaded = Promise.withResolvers();
+	pi.reply(() => new Promise(() => reloaded.resolve(pi.send({ type: "prompt", message: "/do-reload" }))));
 	await pi.send({ type: "prompt", message: "/timeline undo" });
+	await reloaded.promise;
 	expect([pi.dialogs.length, existsSync(join(pi.cwd, "a.txt"))]).toEqual([1, true]);
 });
 
