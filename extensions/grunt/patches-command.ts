@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Host } from "../shared/capability.ts";
-import { count, shorten } from "../shared/text.ts";
+import { count, formatAge, shorten } from "../shared/text.ts";
 import { confirm } from "../shared/ui/ask.ts";
 import { report } from "../shared/ui/show.ts";
 import type { Block } from "../shared/ui/views.ts";
@@ -20,7 +20,7 @@ function list(host: Host, patches: Kept[]) {
 	const items = patches.map(({ id, at, changes, why, task }) => ({
 		label: id,
 		text: shorten(task, 70),
-		detail: `${count(changes.length, "file")} · ${new Date(at).toLocaleString()} · ${why}`,
+		detail: `${count(changes.length, "file")} · ${formatAge(at)} · ${why}`,
 	}));
 	const hint: Block = { kind: "text", tone: "muted", text: "/grunt patches show, apply and drop take an id." };
 	return report(host, { title: "Kept work", blocks: [{ kind: "list", items }, hint] });

@@ -2,7 +2,7 @@ import type { Host } from "../shared/capability.ts";
 import type { Health } from "../shared/contract/core.ts";
 import { deliverNews, type News } from "../shared/news.ts";
 import { count } from "../shared/text.ts";
-import { confirm } from "../shared/ui/ask.ts";
+import { askBeforeLeaving } from "../shared/ui/leaving.ts";
 import { report, showWidget } from "../shared/ui/show.ts";
 import type { Job } from "./job.ts";
 import type { Mask } from "./log.ts";
@@ -65,19 +65,18 @@ export function openJobs(host: Host) {
 		return onChange;
 	}
 
-	async function askBeforeLeaving() {
+	askBeforeLeaving(host, () => {
 		const live = running();
 		if (live.length === 0) return undefined;
-		const title = `Leaving this session ends ${count(live.length, "job")}`;
-		const choices = [{ id: "end", label: "End them and go on" }];
-		const { allowed } = await confirm(host, { asker: "Heartbeat", title, body: jobsView(live).blocks ?? [], choices });
-		// Now, while Guard can still ask about what they planted: the next session would load it.
-		if (allowed) await Promise.all(live.map((job) => job.stop()));
-		return { cancel: !allowed };
-	}
-
-	pi.on("session_before_switch", askBeforeLeaving);
-	pi.on("session_before_fork", askBeforeLeaving);
+		return {
+			asker: "Heartbeat",
+			title: `Leaving this session ends ${count(live.length, "job")}`,
+			body: jobsView(live).blocks ?? [],
+			choices: [{ id: "end", label: "End them and go on" }],
+			// Guard can then still ask about what they planted, which the next session would load.
+			accept: () => Promise.all(live.map((job) => job.stop())),
+		};
+	});
 	pi.on("session_shutdown", async ({ reason }) => {
 		if (reason === "reload") {
 			shared.bus = new Promise((resolve) => {

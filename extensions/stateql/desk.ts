@@ -2,9 +2,10 @@
 import { rmSync } from "node:fs";
 import { type Host, once, takeTurns } from "../shared/capability.ts";
 import { openSettings, type Settings } from "../shared/settings/settings.ts";
-import { shorten } from "../shared/text.ts";
+import { count, shorten } from "../shared/text.ts";
 import { type Confirmation, confirm } from "../shared/ui/ask.ts";
-import { showStatus } from "../shared/ui/show.ts";
+import { askBeforeLeaving } from "../shared/ui/leaving.ts";
+import { report, showStatus } from "../shared/ui/show.ts";
 import type { Connection, Limits } from "./connect/connection.ts";
 import { Passwords } from "./connect/passwords.ts";
 import { openProfiles } from "./connect/profiles.ts";
@@ -32,6 +33,8 @@ export class Desk {
 	current: string | undefined;
 	private readonly counts = { c: 0, p_: 0 };
 	private analyst: Worker | undefined;
+	/** The connections whose transactions the end of the session took with it. */
+	private cutOff: Connection[] = [];
 
 	/** Commands run one at a time, in the order they were called. */
 	readonly inTurn = takeTurns();
@@ -51,8 +54,33 @@ export class Desk {
 		this.passwords = new Passwords(host);
 		host.signal.addEventListener("abort", () => {
 			this.analyst?.stop();
+			this.cutOff = this.inTransaction;
 			for (const connection of this.connections.values()) connection.close("Pi ended");
 		});
+		host.pi.on("session_shutdown", async ({ reason }) => {
+			if (reason !== "reload") return;
+			for (const { name } of this.cutOff) {
+				await report(host, { title: `The transaction on ${name} was rolled back: Pi reloaded.`, tone: "warning" });
+			}
+		});
+		askBeforeLeaving(host, () => {
+			const open = this.inTransaction;
+			if (open.length === 0) return undefined;
+			const items = open.map(({ name, label, transaction = [] }) => ({
+				text: `${name}  ${label}`,
+				note: count(transaction.length, "write"),
+			}));
+			return {
+				asker: "StateQL",
+				title: `Leaving this session rolls back ${count(open.length, "transaction")}`,
+				body: [{ kind: "list", items }],
+				choices: [{ id: "rollback", label: "Roll back and go on" }],
+			};
+		});
+	}
+
+	private get inTransaction(): Connection[] {
+		return [...this.connections.values()].filter(({ transaction }) => transaction);
 	}
 
 	nextName(prefix: "c" | "p_"): string {
@@ -80,7 +108,7 @@ export class Desk {
 
 	showTransactions(): void {
 		if (this.host.signal.aborted) return;
-		const open = [...this.connections.values()].flatMap(({ name, transaction }) => (transaction ? name : []));
+		const open = this.inTransaction.map(({ name }) => name);
 		showStatus(
 			this.host,
 			"stateql",

@@ -1,5 +1,5 @@
 // Connections, profiles, results and history, as reports that serve both the user and the model.
-import { oneLine, shorten } from "../shared/text.ts";
+import { formatAge, oneLine, shorten } from "../shared/text.ts";
 import type { Block, ListItem, Mark } from "../shared/ui/views.ts";
 import { accessOf } from "./connect/cards.ts";
 import { sourceText } from "./connect/commands.ts";
@@ -19,7 +19,6 @@ const MARKS: Record<Outcome, Mark> = {
 };
 
 const brief = (sql: string) => shorten(oneLine(sql), 120);
-const when = (at: number) => new Date(at).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" });
 
 export const resultItem = (result: Result) => ({
 	text: `${result.handle}${result.alias ? ` (${result.alias})` : ""}: ${sizeText(result)}`,
@@ -44,12 +43,12 @@ export function historyBlocks(desk: Desk, limit = HISTORY_PAGE, offset = 0): Blo
 		.map((receipt) => ({
 			mark: MARKS[receipt.outcome],
 			text: receiptText(receipt),
-			note: `${when(receipt.at)} · ${receipt.database}`,
+			note: `${formatAge(receipt.at)} · ${receipt.database}`,
 			detail: brief(receipt.sql),
 		}));
 	const shown = results
 		.slice(offset, offset + limit)
-		.map((result) => ({ ...resultItem(result), note: when(result.at) }));
+		.map((result) => ({ ...resultItem(result), note: formatAge(result.at) }));
 	return [...section(older > 0 ? `Results (and ${older} older)` : "Results", shown), ...section("Writes", writes)];
 }
 

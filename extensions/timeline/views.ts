@@ -1,4 +1,4 @@
-import { count, shorten } from "../shared/text.ts";
+import { count, formatAge, shorten } from "../shared/text.ts";
 import type { Change, Extent } from "../shared/tree/types.ts";
 import type { Block, ListItem, Tone } from "../shared/ui/views.ts";
 import { type Checkpoint, type Row, verifiedTrees } from "./history.ts";
@@ -18,12 +18,6 @@ export function titleOf({ kind, label }: Checkpoint): string {
 	return kind === "asked" ? label : `${side} ${kind === "prompt" || kind === "result" ? quoted(label) : label}`;
 }
 
-function ago(at: number): string {
-	const minutes = Math.floor((Date.now() - at) / 60_000);
-	if (minutes < 60) return minutes < 1 ? "just now" : `${minutes}m ago`;
-	return minutes < 24 * 60 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / 24 / 60)}d ago`;
-}
-
 const extentText = ({ files, added, removed }: Extent) =>
 	files ? `${count(files, "file")} +${added} −${removed}` : "";
 
@@ -35,7 +29,7 @@ export async function factsOf({ host, tree: { store } }: Recorder, rows: Row[]):
 	const texts = new Map(extents.map((extent, index) => [whole[index], extentText(extent)]));
 	const verified = verifiedTrees(host.ctx.sessionManager);
 	return rows.map((row) => [
-		ago(row.at),
+		formatAge(row.at),
 		stored.has(row.tree) ? (texts.get(row) ?? "") : "expired",
 		verified.has(row.tree) ? "✓ verified" : "",
 	]);

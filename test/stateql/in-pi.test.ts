@@ -3,7 +3,7 @@ import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, statSync, s
 import { dirname, join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
-import { only } from "../harness/home.ts";
+import { CONTROLS, only } from "../harness/home.ts";
 import { call, requestText } from "../harness/model.ts";
 import { missing } from "../harness/programs.ts";
 import { runPi } from "../harness/rpc.ts";
@@ -90,6 +90,19 @@ test("a result is paged, filtered, summarised and exported without the database,
 	await expect
 		.poll(async () => (await pi.call("stateql", { command: "rows", handle: "q_4" })).text)
 		.toContain("expired");
+});
+
+test("leaving the session asks about an open transaction, and a reload says that it was rolled back", async () => {
+	const { cwd, orders } = shop();
+	const pi = await startStateql({ cwd, packages: [only("stateql"), CONTROLS] });
+	await pi.ok("connect", { target: "shop.db", read_only: false });
+	await pi.ok("begin");
+	await pi.ok("exec", "DELETE FROM orders WHERE id = 1");
+	pi.answer("Cancel");
+	expect(await pi.send({ type: "new_session" })).toEqual({ cancelled: true });
+	expect(pi.card()).toMatch(/rolls back 1 transaction.*shop\.db.*1 write/s);
+	expect(await pi.command("/do-reload")).toContain("The transaction on c1 was rolled back: Pi reloaded.");
+	expect(orders()).toBe(200);
 });
 
 test("long SQL is counted, refused and written as short SQL is", async () => {
