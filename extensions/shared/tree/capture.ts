@@ -4,6 +4,7 @@ import { GitError } from "../git.ts";
 import { pacer } from "../pacer.ts";
 import { isSecretFile } from "../secret-files.ts";
 import { blobId } from "./blob-id.ts";
+import { isStraySidecar } from "./databases.ts";
 import { isShutOff, openDisk, reasonToSkip } from "./disk.ts";
 import { agentFolderIn, checkCount, Enormous, isListedApart, listFolder } from "./listing.ts";
 import { MODES_FILE, type Modes, modesText, parseModes, SKIPPED_MODE, usualMode } from "./modes.ts";
@@ -173,6 +174,10 @@ export class Capturer {
 		let seen = 0;
 		for (const [path, tracked] of listed) {
 			if (++seen % 1000 === 0) await pace();
+			if (!tracked && isStraySidecar(path, look, listed)) {
+				forget(path);
+				continue;
+			}
 			const held = known.paths.get(path);
 			const settlingSince = known.settling.get(path);
 			const unchanged = held === STORED && !touched.has(path);

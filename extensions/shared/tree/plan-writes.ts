@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, type Stats, writeFileSync } from "node:fs";
 import { posix } from "node:path";
 import { pacer } from "../pacer.ts";
+import { databaseOf, isInUse } from "./databases.ts";
 import { entryOnDisk, isShutOff, openDisk } from "./disk.ts";
 import { sameEntry } from "./modes.ts";
 import { decodeRecords, encodeRecords, onDisk, parentsOf } from "./names.ts";
@@ -9,7 +10,12 @@ import type { Change } from "./types.ts";
 
 export interface Left {
 	path: string;
-	reason: "not in a checkpoint" | "changed since" | "ignored at the time" | "something is in the way";
+	reason:
+		| "not in a checkpoint"
+		| "changed since"
+		| "ignored at the time"
+		| "something is in the way"
+		| "database in use";
 }
 
 export interface WritePlan {
@@ -62,8 +68,12 @@ export async function planWrites(root: string, changes: Change[], unseen = new S
 	const isBlocked = (path: string) =>
 		isShutOff(root, path) || parentsOf(path).some((parent) => !look(parent)?.isDirectory() && !goesAway(parent));
 
-	// Deletions come first: they make room.
-	for (const change of [...changes.filter(({ after }) => !after), ...changes.filter(({ after }) => after)]) {
+	const staysBehind = (database: string | undefined) =>
+		database !== undefined && plan.left.some(({ path }) => path === database);
+
+	// Deletions come first: they make room. A database's log comes last, and only with its database.
+	const rank = ({ path, after }: Change) => (!after ? 0 : databaseOf(path) ? 2 : 1);
+	for (const change of changes.toSorted((one, other) => rank(one) - rank(other))) {
 		await pace();
 		const { path, before, after } = change;
 		const leave = (reason: Left["reason"]) => plan.left.push({ path, reason });
@@ -76,6 +86,8 @@ export async function planWrites(root: string, changes: Change[], unseen = new S
 		const present = isFree ? undefined : entryOnDisk(root, path, stats);
 		if (sameEntry(present, after)) continue;
 		if (!sameEntry(present, before)) leave(before ? "changed since" : "something is in the way");
+		else if (isInUse(path, look)) leave("database in use");
+		else if (staysBehind(databaseOf(path))) leave("changed since");
 		else if (!after && unseen.has(path)) leave("ignored at the time");
 		else if (isBlocked(path)) leave("something is in the way");
 		else {
