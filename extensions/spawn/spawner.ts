@@ -46,6 +46,8 @@ export class Spawner {
 	readonly #runs = new Map<string, Run>();
 	/** Threads are made one at a time, so that calls in one batch ask only once about a project. */
 	readonly #inTurn = takeTurns();
+	/** How many background children may be changing this project's files. */
+	#changing = 0;
 
 	constructor(host: Host, children: Children) {
 		this.#host = host;
@@ -134,7 +136,7 @@ export class Spawner {
 		});
 		run.ended = Promise.allSettled([result]);
 		if (!inBackground) return result;
-		const told = result
+		const told = this.#announced(thread, result)
 			.then(({ content }) => textOf(content), messageOf)
 			.then((text) => {
 				const { state = "failed", why = "did not start" } = run.child?.ending ?? {};
@@ -146,6 +148,19 @@ export class Spawner {
 			`Started ${kind} ${id} in the background. You are told when it ends: do not poll.`,
 			`${id} started`,
 		);
+	}
+
+	/** Timeline and Verify count what the child changes, although no prompt is running. */
+	#announced({ id, kind, name, cwd, tools = CHANGERS }: Thread, work: Promise<ToolResult>): Promise<ToolResult> {
+		const { ctx, bus, signal } = this.#host;
+		if (projectOf(cwd) !== projectOf(ctx.cwd) || !tools.some((tool) => CHANGERS.includes(tool))) return work;
+		const announce = (hasEnded: boolean) => {
+			this.#changing += hasEnded ? -1 : 1;
+			if (!signal.aborted)
+				bus.publish("child.background", { label: `${kind} ${id}: ${name}`, hasEnded, running: this.#changing });
+		};
+		announce(false);
+		return work.finally(() => announce(true));
 	}
 
 	async #work(

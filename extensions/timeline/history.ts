@@ -26,6 +26,8 @@ export const Checkpoint = z.object({
 	place: z.string().optional(),
 	/** A restore made the changes between these two trees, except at the paths in `left`. */
 	wrote: z.object({ from: hash, to: hash, left: z.array(z.string()) }).optional(),
+	/** For a `result` taken after a crash, the paths that changed too late to be the prompt's work. */
+	later: z.array(z.string()).optional(),
 	/** The id of the `result` that an undo took back. */
 	undoes: z.string().optional(),
 	/** The id of the `restored` that a redo took back. */

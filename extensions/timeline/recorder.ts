@@ -20,6 +20,8 @@ export interface Prompt {
 	/** The session's leaf when the model began to answer it. */
 	leafId: string | null;
 	couldChange?: boolean;
+	/** The label of a background child that may have changed files before it. */
+	background?: string;
 	/** The checkpoint before it. */
 	opening?: Promise<Checkpoint | undefined>;
 }
@@ -37,6 +39,7 @@ export class Recorder {
 	readonly tree: WorkingTree;
 	readonly #told = new Set<string>();
 	#latest: Snapshot | Declined | undefined;
+	#lastRecorded: string | undefined;
 
 	constructor(host: Host, tree: WorkingTree) {
 		this.host = host;
@@ -46,6 +49,7 @@ export class Recorder {
 	append(draft: Draft): Checkpoint {
 		const checkpoint = { ...draft, version: 1 as const, id: randomUUID(), at: Date.now() };
 		this.host.pi.appendEntry(CHECKPOINT_ENTRY, checkpoint);
+		this.#lastRecorded = checkpoint.tree;
 		return checkpoint;
 	}
 
@@ -61,7 +65,21 @@ export class Recorder {
 		return hash;
 	}
 
-	async open({ arrivedAt, leafId }: Prompt): Promise<Checkpoint | undefined> {
+	/** Records what has changed since the last checkpoint as the work of a background child. */
+	async closeGap(label: string, endedAt: number | undefined, leafId: string | null): Promise<void> {
+		const [tree, since] = [await this.#capture(endedAt), this.#lastRecorded];
+		if (!tree || !since || tree === since) return;
+		this.append({
+			kind: "result",
+			tree,
+			label: shorten(oneLine(label), LABEL_LENGTH),
+			since,
+			place: this.#sinceAgent(leafId).agentId,
+		});
+	}
+
+	async open({ arrivedAt, leafId, background }: Prompt): Promise<Checkpoint | undefined> {
+		if (background) await this.closeGap(background, arrivedAt, leafId);
 		const tree = await this.#capture(arrivedAt);
 		if (!tree) return undefined;
 		const { entries, agentId } = this.#sinceAgent(leafId);

@@ -20,20 +20,24 @@ async function changesBetween({ tree: { store } }: Recorder, from: string, to: s
 	return store.changes(from, to);
 }
 
-/** Plans to take the files that are as in `from` to how they are in `to`. `only` is what an earlier restore did. */
+/**
+ * Plans to take the files that are as in `from` to how they are in `to`. `only` is what an earlier restore did, and
+ * `later` are paths that someone else has changed.
+ */
 async function plan(
 	recorder: Recorder,
 	label: string,
 	from: string,
 	to: string,
-	only?: Restore["wrote"],
+	{ only, later = [] }: { only?: Restore["wrote"]; later?: string[] } = {},
 ): Promise<Restore> {
 	const { root, store } = recorder.tree;
 	const all = await changesBetween(recorder, from, to);
-	const untouched = new Set(only?.left);
+	const untouched = new Set(only?.left ?? later);
 	const changes = all.filter(({ path }) => !untouched.has(path));
 	const deletions = only ? [] : changes.flatMap(({ path, after }) => (after ? [] : path));
 	const { ready, left } = await planWrites(root, changes, await ignoredIn(store, to, deletions));
+	for (const path of later) left.push({ path, reason: "changed since" });
 	const written = new Set(ready.map(({ path }) => path));
 	const wrote = { from, to, left: all.flatMap(({ path }) => (written.has(path) ? [] : path)) };
 	return { ready, left, label, wrote, byOthers: new Set() };
@@ -62,15 +66,15 @@ export async function planRestore(recorder: Recorder, target: Placed, label: str
 
 export async function planUndo(
 	recorder: Recorder,
-	{ id, tree, since = tree }: Placed,
+	{ id, tree, since = tree, later }: Placed,
 	label: string,
 ): Promise<Restore> {
-	return { ...(await plan(recorder, label, tree, since)), reversal: { undoes: id } };
+	return { ...(await plan(recorder, label, tree, since, { later })), reversal: { undoes: id } };
 }
 
 export async function planRedo(recorder: Recorder, { id, wrote }: Placed): Promise<Restore> {
 	if (!wrote) throw new Error("That restore cannot be redone.");
-	return { ...(await plan(recorder, "redo", wrote.to, wrote.from, wrote)), reversal: { redoes: id } };
+	return { ...(await plan(recorder, "redo", wrote.to, wrote.from, { only: wrote })), reversal: { redoes: id } };
 }
 
 /** For a conversation that is to follow: the checkpoints to take along, and the way back if it cannot. */

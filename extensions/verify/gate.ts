@@ -33,14 +33,15 @@ export async function gate(verifier: Verifier, run: Run, event: AgentBeforeSettl
 	return { entries: [...event.entries, message], continue: true };
 }
 
-/** Says so when a run ends in debt. */
-export async function markEnd(verifier: Verifier, run: Run): Promise<void> {
+/** Tells the user when a run ends in debt, and returns whether it did. */
+export async function markEnd(verifier: Verifier, run: Run): Promise<boolean> {
 	const debt = await debtOf(verifier, run);
-	if (!debt || !(await verifier.project.settings.get())["verify.gate"]) return;
+	if (!debt || !(await verifier.project.settings.get())["verify.gate"]) return false;
 	await report(
 		verifier.host,
 		debt.state === "failed"
 			? { title: `Ended with failed checks: ${failedNames(verifier)}. /verify shows them.`, tone: "error" }
 			: { title: "Ended unverified: the checks have not passed on these changes. /verify runs them.", tone: "warning" },
 	);
+	return true;
 }

@@ -40,9 +40,22 @@ export default capability((host) => {
 	);
 	bus.answer("describe.verify", async () => (await load(() => import("./health.ts"))).describeVerify(verifier));
 
+	// A run answers for what the one before it was cut off from verifying, and for the work of background children.
+	let inherited: Pick<Run, "before" | "couldChange"> = {};
+	let beforeChildren: string | undefined;
+	function inherit(heir: Run) {
+		Object.assign(heir, inherited);
+		inherited = {};
+	}
+	bus.subscribe("child.background", ({ hasEnded, running }) => {
+		if (!hasEnded && running === 1) beforeChildren = run?.before;
+		if (hasEnded && beforeChildren) inherited = { before: beforeChildren, couldChange: true };
+	});
+
 	pi.on("agent_start", () => {
 		run ??= { startedAt: performance.now(), sentBack: [] };
 		run.endedAt = undefined;
+		inherit(run);
 	});
 	pi.on("tool_call", async ({ toolName }, ctx) => {
 		const current = run;
@@ -55,26 +68,33 @@ export default capability((host) => {
 	});
 	// For an `agent_before_settle` handler Pi copies the whole branch three times, so only a run in debt gets one.
 	let stopGating: (() => void) | undefined;
-	pi.on("agent_end", async () => {
+	pi.on("agent_end", async ({ messages }) => {
 		const ended = run;
 		if (!ended) return;
 		ended.endedAt = performance.now();
+		ended.hasFailed = messages.findLast((message) => message.role === "assistant")?.stopReason === "error";
+		inherit(ended);
 		if (stopGating || !ended.couldChange || !(await (await gate()).debtOf(await verifier(), ended))) return;
 		stopGating = pi.on("agent_before_settle", async (event) => (await gate()).gate(await verifier(), ended, event));
 	});
-	pi.on("agent_settled", async () => {
+	pi.on("agent_settled", async ({ aborted }) => {
 		stopGating?.();
 		stopGating = undefined;
 		try {
-			if (run?.couldChange) await (await gate()).markEnd(await verifier(), run);
-			else if (opened?.ledger.showsResult) opened.refreshFooter();
+			if (run?.couldChange || run?.before) {
+				const isInDebt = await (await gate()).markEnd(await verifier(), run);
+				if (isInDebt && (aborted || run.hasFailed)) inherited.before ??= run.before;
+			} else if (opened?.ledger.showsResult) opened.refreshFooter();
 		} finally {
 			run = undefined;
 		}
 	});
 
 	bus.subscribe("files.changed", () => opened?.refreshFooter());
-	pi.on("session_tree", () => opened?.refreshFooter());
+	pi.on("session_tree", () => {
+		inherited = {};
+		opened?.refreshFooter();
+	});
 	pi.on("session_start", (_event, ctx) => {
 		const entries = ctx.sessionManager.getEntries();
 		if (!entries.some((entry) => entry.type === "custom" && entry.customType === "pylon.verification")) return;

@@ -11,11 +11,13 @@ export interface Run {
 	startedAt: number;
 	/** Set while the agent has stopped and nothing more can change. */
 	endedAt?: number;
-	/** The tree before its first call that could change something. */
+	/** The tree before its first call that could change something, or before the changes that it inherits. */
 	before?: string;
 	couldChange?: boolean;
 	/** The tree and state at each time that the gate sent the agent back. */
 	sentBack: string[];
+	/** Its last request failed. */
+	hasFailed?: boolean;
 	/** The checks may not run, or the user cancelled them. */
 	refused?: boolean;
 }

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, globSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, globSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
+import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { extension, makeWorld, only } from "../harness/home.ts";
 import { call, requestText } from "../harness/model.ts";
@@ -9,6 +10,7 @@ import { missing } from "../harness/programs.ts";
 import { notices, startPi } from "../harness/rpc.ts";
 import { git, makeRepo, scratch, writeFiles } from "../harness/scratch.ts";
 import { startTerminal } from "../harness/terminal.ts";
+import { held, startFamily } from "../shared/children/family.ts";
 import { diskState } from "../shared/tree/disk.ts";
 
 const PROBE = `export default (pi) => {
@@ -159,6 +161,84 @@ test("two Pi processes share a repository with no commit, and a killed one does 
 	const [, number] = /(\d+) {2}before a command that may delete fresh/.exec(await two.command("/timeline list"));
 	await choose(two, `/timeline restore ${number}`, "Files —");
 	expect(read(two, "fresh")).toBe("x");
+});
+
+test("after a crash, undo takes back the prompt that was cut off, but not what changed long after", async () => {
+	const first = await start(makeRepo());
+	await first.run("Good", sh("echo 1 > good"));
+	const gate = held();
+	const lost = first.run("Cut off", sh("echo 2 > half"), gate.step);
+	await gate.reached;
+	first.child.kill("SIGKILL");
+	await expect(lost).rejects.toThrow("Pi exited");
+	const inAnHour = new Date(Date.now() + 3_600_000);
+	utimesSync(join(writeFiles(first.cwd, { mine: "3" }), "mine"), inAnHour, inAnHour);
+
+	const pi = await startPi({ world: first.world, args: ["--continue"] });
+	await choose(pi, "/timeline undo", "Files —");
+	expect(lastCard(pi)).toMatch(/Undo “Cut off”.*half.*mine.*changed since/s);
+	expect(["good", "half", "mine"].map((path) => existsSync(join(pi.cwd, path)))).toEqual([true, false, true]);
+});
+
+test("a run that a tool ends is not taken for a crash", async () => {
+	const ender = extension(`export default (pi) => pi.registerTool({ name: "end", label: "End", description: "Ends",
+		parameters: { type: "object", properties: {} }, execute: async () => ({ content: [], details: {}, terminate: true }) });`);
+	const first = await start(makeRepo(), { packages: [only("timeline"), ender] });
+	await first.call("end", {});
+	await first.stop();
+	writeFiles(first.cwd, { mine: "1" });
+	const pi = await startPi({ world: first.world, args: ["--continue"] });
+	expect(await pi.command("/timeline undo")).toBe("There is nothing to undo.");
+});
+
+test("undo leaves an open database and the files beside it, and brings back a closed one with its log", async () => {
+	const pi = await start(makeRepo({ ".gitignore": "ignored.db\n" }));
+	const open = (name) => new Database(join(pi.cwd, name));
+	const [ignored, kept] = ["ignored.db", "kept.db"].map((name) =>
+		open(name).exec("PRAGMA journal_mode = WAL; CREATE TABLE t (n)"),
+	);
+	const insert = () => {
+		for (const database of [ignored, kept]) database.exec("INSERT INTO t VALUES (1)");
+		return { text: "Done." };
+	};
+	const rows = (name) =>
+		execFileSync(
+			process.execPath,
+			["-p", `new (require("node:sqlite").DatabaseSync)("${name}").prepare("SELECT * FROM t").all().length`],
+			{ cwd: pi.cwd, encoding: "utf8", stdio: "pipe" },
+		).trim();
+	await pi.run("Insert", sh("echo 1 > code"), insert);
+	await choose(pi, "/timeline undo", "Files —");
+	expect(lastCard(pi)).toMatch(/code.*Left alone:\s+= kept\.db-wal.*database in use/s);
+	expect(lastCard(pi)).not.toMatch(/ignored\.db|-shm/);
+	insert();
+	expect([rows("ignored.db"), rows("kept.db")]).toEqual(["2", "2"]);
+
+	ignored.close();
+	await pi.run("Empty it", sh("true"), () => void kept.exec("DELETE FROM t").close());
+	await choose(pi, "/timeline undo", "Files —");
+	expect(rows("kept.db")).toBe("2");
+});
+
+test("what a background child changes between prompts can be undone, and has to pass the checks", async () => {
+	const pi = await startFamily({
+		on: ["timeline", "verify", "spawn"],
+		settings: { "verify.checks": ["true"] },
+		piSettings: { defaultTools: ["bash", "spawn_agent"] },
+	});
+	const gate = held();
+	pi.world.child("Write", gate.step);
+	const input = { action: "create", prompt: "Write.", name: "writer", model: "script/small", background: true };
+	await pi.call("spawn_agent", input);
+	await gate.reached;
+	const settled = once(pi.events, "agent_settled");
+	gate.release(sh("echo 1 > code.js"));
+	await settled;
+	expect(requestText(pi.requests.at(-1))).toContain("Call verify");
+	expect(pi.status("pylon.verify")).toBe("unverified");
+	await choose(pi, "/timeline undo", "Files —");
+	expect(lastCard(pi)).toMatch(/Undo “agent \w+: writer”.*code\.js/s);
+	expect(existsSync(join(pi.cwd, "code.js"))).toBe(false);
 });
 
 test("only the first change waits for the first capture, and Esc ends the wait", async () => {

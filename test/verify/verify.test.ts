@@ -81,6 +81,21 @@ test("the gate is bounded, outside Git too, and the end is marked", async () => 
 	expect(printed).toMatchObject({ stdout: "Done.\n", stderr: expect.stringContaining("Ended unverified") });
 });
 
+test.each([
+	["an error", () => ({ status: 400 })],
+	["Esc", (pi) => () => new Promise(() => pi.send({ type: "abort" }))],
+])("the run after %s answers for its changes, and is gated unless it only reads", async (_cause, interruption) => {
+	const pi = await start();
+	await pi.run("Go.", write("bad"), interruption(pi));
+	expect(notices(await pi.run("What did you do?", done))).toContain("Ended unverified");
+	expect(notices(await pi.run("Thanks.", done))).toBe("");
+	expect(sentBack(pi.requests.at(-1))).toBe(0);
+
+	await pi.run("Go.", write("worse"), interruption(pi));
+	await pi.run("Continue.", call("bash", { command: "ls" }), done);
+	expect(sentBack(pi.requests.at(-1))).toBe(1);
+});
+
 test("with no checks nothing is gated, and the user can set a list", async () => {
 	const pi = await start(makeRepo());
 	await pi.run("Go.", write("code"));

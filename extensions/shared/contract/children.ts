@@ -95,6 +95,10 @@ export interface Hub {
 }
 
 declare module "../bus.ts" {
+	interface Facts {
+		/** A child that may change this project's files has begun, or ended, work in the background. `running` counts such children. */
+		"child.background": { label: string; hasEnded: boolean; running: number };
+	}
 	interface Questions {
 		"children.hub": () => Hub;
 	}
