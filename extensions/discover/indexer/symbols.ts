@@ -103,7 +103,12 @@ export async function searchSymbols(catalog: Catalog, search: SymbolSearch): Pro
 	}
 	const exact = matches.filter(({ tier }) => tier < 2).length;
 	const shown = matches.slice(0, Math.min(MOST_MATCHES, exact ? exact + MOST_BESIDE_EXACT : Infinity));
-	const rows = shown.map(formatMatch);
+	// `var a = function b() {}` declares two names in one place.
+	const isRepeat = (match: Match, index: number) =>
+		shown
+			.slice(0, index)
+			.some(({ file, start, end }) => file === match.file && start === match.start && end === match.end);
+	const rows = shown.filter((match, index) => !isRepeat(match, index)).map(formatMatch);
 	if (matches.length > shown.length) rows.push(`[${matches.length - shown.length} more. Narrow with kind or path.]`);
 	const body = search.body ? await bodyOf(catalog, best) : undefined;
 	const others = matches.length > 1 ? ` and ${matches.length - 1} more` : "";
