@@ -64,6 +64,12 @@ test("names rank exact, prefix, camel-hump, substring, and source above tests ab
 	);
 });
 
+test("a function with two names is listed once", async () => {
+	const catalog = open({ "a.js": "var parseValues = function parseQueryValues(text) {\n};\n" });
+	expect(await places(catalog, "parseValues")).toBe("a.js:1");
+	expect(await places(catalog, "parseQueryValues")).toBe("a.js:1");
+});
+
 test("a body and an outline are numbered like a read", async () => {
 	const catalog = open();
 	const { text: body, view } = await searchSymbols(catalog, { query: "Clock.parse", body: true });
