@@ -11,6 +11,8 @@ import type { Listed, Requests, Status } from "./indexer/protocol.ts";
 import { IndexerEnded, IndexerProcess } from "./indexer-process.ts";
 
 const RENEWAL_MS = 10_000;
+/** A longer message would hold up typing. */
+const FILES_PER_MESSAGE = 3000;
 /** How long a first capture waits for a first query, which is answered sooner without it. */
 const FIRST_QUERY_MS = 1000;
 
@@ -142,7 +144,11 @@ export class CodeIndex {
 		// A list of changes means nothing to an indexer that has started since.
 		const indexer = (!isWhole && this.#indexer) || this.#start();
 		if (this.#told.at < 0) await indexer.ask("open", this.root, storePath("index", "contents.sqlite"));
-		await indexer.ask("update", listed, isWhole);
+		let sent = 0;
+		for (; listed.length - sent > FILES_PER_MESSAGE; sent += FILES_PER_MESSAGE) {
+			await indexer.ask("stage", listed.slice(sent, sent + FILES_PER_MESSAGE));
+		}
+		await indexer.ask("update", listed.slice(sent), isWhole);
 		this.#told = told;
 		return indexer;
 	}

@@ -66,6 +66,12 @@ test("results follow tools, scripts, outside changes and branches, and an unchan
 	});
 });
 
+test("a list of files too long for one message arrives whole", async () => {
+	const files = Object.fromEntries(Array.from({ length: 3100 }, (_, n) => [`m${n}.py`, "def job(): pass\n"]));
+	const pi = await startPi({ cwd: writeFiles(scratch("plain"), files), packages });
+	expect(await pi.command("/discover-index refresh")).toContain("3,100 files");
+});
+
 test("the cache outlives a kill, damage and another format, and two Pi processes share it", async () => {
 	const files = Object.fromEntries(Array.from({ length: 400 }, (_, n) => [`m${n}.py`, `def job_${n}(): pass\n`]));
 	const world = await makeWorld({ cwd: writeFiles(scratch("plain"), files), packages });

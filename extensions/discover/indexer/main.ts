@@ -6,7 +6,7 @@ import { messageOf } from "../../shared/text.ts";
 import { Catalog } from "./catalog.ts";
 import { DAY_MS, isDamage } from "./database.ts";
 import { graph } from "./graph.ts";
-import type { Message, Request, Requests } from "./protocol.ts";
+import type { Listed, Message, Request, Requests } from "./protocol.ts";
 import { digestAll } from "./source.ts";
 import { outline, searchSymbols } from "./symbols.ts";
 import { searchText } from "./text.ts";
@@ -82,13 +82,16 @@ function keepBuilding(): Promise<void> {
 	return building;
 }
 
+const staged: Listed[][] = [];
+
 const handlers: {
 	[Name in keyof Requests]: (...args: Parameters<Requests[Name]>) => Promise<ReturnType<Requests[Name]>>;
 } = {
 	async open(root, database) {
 		catalog ??= new Catalog(root, database);
 	},
-	update: (listed, isWhole) => inTurn(() => catalog.update(listed, isWhole)),
+	stage: async (listed) => void staged.push(listed),
+	update: (listed, isWhole) => inTurn(() => catalog.update([...staged.splice(0), listed].flat(), isWhole)),
 	symbols: (search) => inTurn(() => searchSymbols(catalog, search)),
 	outline: (within) => inTurn(() => outline(catalog, within)),
 	text: (search) => inTurn(() => searchText(catalog, search)),
@@ -116,7 +119,7 @@ process.on("message", async ({ id, name, args }: Request) => {
 	} catch (error) {
 		send({ id, error: messageOf(error) });
 	}
-	if (name === "open" || (catalog.pending.size === 0 && isKept)) return;
+	if (name === "open" || name === "stage" || (catalog.pending.size === 0 && isKept)) return;
 	// A query often follows a first listing at once, and should not have to share the processor.
 	if (name === "update" && catalog.pending.size > MANY_FILES) await sleep(1000);
 	// The next query meets whatever stopped the build, since it indexes the files it needs, and reports it.
