@@ -2,10 +2,9 @@
 import { rmSync } from "node:fs";
 import { type Host, once, takeTurns } from "../shared/capability.ts";
 import { openSettings, type Settings } from "../shared/settings/settings.ts";
-import { count, shorten } from "../shared/text.ts";
+import { shorten } from "../shared/text.ts";
 import { type Confirmation, confirm } from "../shared/ui/ask.ts";
-import { askBeforeLeaving } from "../shared/ui/leaving.ts";
-import { report, showStatus } from "../shared/ui/show.ts";
+import { showStatus } from "../shared/ui/show.ts";
 import type { Connection, Limits } from "./connect/connection.ts";
 import { Passwords } from "./connect/passwords.ts";
 import { openProfiles } from "./connect/profiles.ts";
@@ -16,6 +15,7 @@ import type { Mask } from "./results/present.ts";
 import { SETTINGS } from "./settings.ts";
 import { openCatalog, storeFolder } from "./store.ts";
 import { type Call, deadline, Worker } from "./worker/client.ts";
+import { warnOfRollbacks } from "./writes/leaving.ts";
 import type { Plan } from "./writes/plans.ts";
 import { Receipts } from "./writes/receipts.ts";
 
@@ -33,8 +33,6 @@ export class Desk {
 	current: string | undefined;
 	private readonly counts = { c: 0, p_: 0 };
 	private analyst: Worker | undefined;
-	/** The connections whose transactions the end of the session took with it. */
-	private cutOff: Connection[] = [];
 
 	/** Commands run one at a time, in the order they were called. */
 	readonly inTurn = takeTurns();
@@ -52,30 +50,10 @@ export class Desk {
 		this.host = host;
 		this.settings = openSettings(host, SETTINGS);
 		this.passwords = new Passwords(host);
+		warnOfRollbacks(host, () => this.inTransaction);
 		host.signal.addEventListener("abort", () => {
 			this.analyst?.stop();
-			this.cutOff = this.inTransaction;
 			for (const connection of this.connections.values()) connection.close("Pi ended");
-		});
-		host.pi.on("session_shutdown", async ({ reason }) => {
-			if (reason !== "reload") return;
-			for (const { name } of this.cutOff) {
-				await report(host, { title: `The transaction on ${name} was rolled back: Pi reloaded.`, tone: "warning" });
-			}
-		});
-		askBeforeLeaving(host, () => {
-			const open = this.inTransaction;
-			if (open.length === 0) return undefined;
-			const items = open.map(({ name, label, transaction = [] }) => ({
-				text: `${name}  ${label}`,
-				note: count(transaction.length, "write"),
-			}));
-			return {
-				asker: "StateQL",
-				title: `Leaving this session rolls back ${count(open.length, "transaction")}`,
-				body: [{ kind: "list", items }],
-				choices: [{ id: "rollback", label: "Roll back and go on" }],
-			};
 		});
 	}
 

@@ -207,7 +207,7 @@ test("undo leaves an open database and the files beside it, and brings back a cl
 			["-p", `new (require("node:sqlite").DatabaseSync)("${name}").prepare("SELECT * FROM t").all().length`],
 			{ cwd: pi.cwd, encoding: "utf8", stdio: "pipe" },
 		).trim();
-	await pi.run("Insert", sh("echo 1 > code"), insert);
+	await pi.run("Insert", sh(`echo 1 > code; touch ${"n".repeat(255)}`), insert);
 	await choose(pi, "/timeline undo", "Files —");
 	expect(lastCard(pi)).toMatch(/code.*Left alone:\s+= kept\.db-wal.*database in use/s);
 	expect(lastCard(pi)).not.toMatch(/ignored\.db|-shm/);

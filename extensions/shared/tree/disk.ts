@@ -14,7 +14,7 @@ export function openDisk(root: string): (path: string) => Stats | undefined {
 		try {
 			return lstatSync(onDisk(root, path), { throwIfNoEntry: false });
 		} catch (error) {
-			if (codeOf(error) === "EACCES") return undefined;
+			if (codeOf(error) === "EACCES" || codeOf(error) === "ENAMETOOLONG") return undefined;
 			throw error;
 		}
 	}
