@@ -17,12 +17,5 @@ export async function closeCutOffPrompt(recorder: Recorder, lastEntry: { id: str
 	const changed = (await tree.store.changes(opening.tree, hash)).map(({ path }) => path);
 	if (changed.length === 0) return;
 	const later = changed.filter((path) => ((look(path) ?? look(posix.dirname(path)))?.mtimeMs ?? 0) > endedAt);
-	recorder.append({
-		kind: "result",
-		tree: hash,
-		label: opening.label,
-		since: opening.tree,
-		place: lastEntry.id,
-		later,
-	});
+	recorder.appendResult({ tree: hash, since: opening.tree, label: opening.label, later }, lastEntry.id);
 }

@@ -53,6 +53,11 @@ export class Recorder {
 		return checkpoint;
 	}
 
+	/** Records a piece of work, if it changed anything. The conversation goes back to where the agent last spoke. */
+	appendResult(work: Pick<Draft, "tree" | "since" | "label" | "later">, leafId: string | null): void {
+		if (work.tree !== work.since) this.append({ ...work, kind: "result", place: this.#sinceAgent(leafId).agentId });
+	}
+
 	/** Adds checkpoints of another branch or Pi session to this one. */
 	adopt(checkpoints: Checkpoint[]): void {
 		for (const checkpoint of checkpoints) this.host.pi.appendEntry(CHECKPOINT_ENTRY, checkpoint);
@@ -68,14 +73,7 @@ export class Recorder {
 	/** Records what has changed since the last checkpoint as the work of a background child. */
 	async closeGap(label: string, endedAt: number | undefined, leafId: string | null): Promise<void> {
 		const [tree, since] = [await this.#capture(endedAt), this.#lastRecorded];
-		if (!tree || !since || tree === since) return;
-		this.append({
-			kind: "result",
-			tree,
-			label: shorten(oneLine(label), LABEL_LENGTH),
-			since,
-			place: this.#sinceAgent(leafId).agentId,
-		});
+		if (tree && since) this.appendResult({ tree, since, label: shorten(oneLine(label), LABEL_LENGTH) }, leafId);
 	}
 
 	async open({ arrivedAt, leafId, background }: Prompt): Promise<Checkpoint | undefined> {
@@ -93,10 +91,7 @@ export class Recorder {
 		const opening = await prompt.opening;
 		if (!opening) return this.#tellOmissions();
 		const tree = await this.#capture(endedAt);
-		if (tree && tree !== opening.tree) {
-			const place = this.#sinceAgent(leafId).agentId;
-			this.append({ kind: "result", tree, label: opening.label, since: opening.tree, place });
-		}
+		if (tree) this.appendResult({ tree, since: opening.tree, label: opening.label }, leafId);
 		await this.#tellOmissions();
 	}
 

@@ -34,9 +34,9 @@ export interface Status {
 
 export interface Requests {
 	open(root: string, database: string): void;
-	/** With `isWhole`, paths that are not listed are gone. */
 	/** An earlier part of the list of the next `update`. */
 	stage(listed: Listed[]): void;
+	/** With `isWhole`, paths that are not listed are gone. */
 	update(listed: Listed[], isWhole: boolean): void;
 	symbols(search: SymbolSearch): Answer;
 	outline(within: string[]): Answer;

@@ -96,7 +96,7 @@ export interface Hub {
 
 declare module "../bus.ts" {
 	interface Facts {
-		/** A child that may change this project's files has begun, or ended, work in the background. `running` counts such children. */
+		/** A background child that may change this project's files has begun or ended. `running` counts such children. */
 		"child.background": { label: string; hasEnded: boolean; running: number };
 	}
 	interface Questions {

@@ -2,7 +2,7 @@
 import type { Stats } from "node:fs";
 
 const SIDECARS = ["-wal", "-journal", "-shm"];
-const SIDECAR = /-(wal|journal|shm)$/;
+const SIDECAR = new RegExp(`(${SIDECARS.join("|")})$`);
 const SMALLEST_PAGE = 512;
 
 type Look = (path: string) => Stats | undefined;
