@@ -72,13 +72,15 @@ class Snippet {
 	readonly strings: string[] = [];
 	readonly code: string;
 
-	constructor(source: string) {
-		this.code = source.replace(STRING_OR_COMMENT, (literal) => {
+	constructor(source: string, program: string) {
+		const code = source.replace(STRING_OR_COMMENT, (literal) => {
 			if (!/^["'`]/.test(literal)) return "";
 			const edge = /^("""|''')/.test(literal) && literal.length >= 6 ? 3 : 1;
 			const text = literal.slice(edge, -edge).replace(/\\(["'])/g, "$1");
 			return `§${this.strings.push(text.replace(/[$#]?\{\w[^{}]*\}/g, UNKNOWN)) - 1}`;
 		});
+		// In R, `rm` removes variables.
+		this.code = program === "rscript" ? code.replace(/\brm\(/g, "(") : code;
 	}
 
 	matches(pattern: RegExp): RegExpExecArray[] {
@@ -179,7 +181,6 @@ export function oneLinerEffects(call: Call, written: (path: string) => string | 
 	const source = interpreterSource(call);
 	const text = source && (source.code ?? (source.file ? written(source.file) : call.input.text));
 	if (!text) return [];
-	// In R, `rm` removes variables.
-	const snippet = new Snippet(call.program === "rscript" ? text.replace(/\brm\(/g, "(") : text);
+	const snippet = new Snippet(text, call.program);
 	return [fileEffects, listEffects, commandEffects, serviceEffects].flatMap((effects) => effects(snippet));
 }
